@@ -44,7 +44,7 @@ DATA = (
     _listed("rewards", "TABLE", "Your table of rounds by arms: replayed if adversarial, else resampled."),
     _listed("log", "FILE", "Your rows of arm and reward, resampled for each arm."),
     _listed("counts", "FILE", "Your arms' trials and successes."),
-    Keyword("default_arm", "NAME", "The data's default arm.  [default: the one called control, else the first]"),
+    Keyword("default_arm", "NAME", "The data's default arm.  [default: one named like a control, else the first]"),
     Keyword(
         "range", "LOW,HIGH", "The least and the greatest possible reward, for data outside [0, 1].", takes_list=True
     ),

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
-from .derived import without_derived_counts, without_rollups
+from .derived import drop_last_totals, without_derived_counts, without_rollups
 from .grid import HEAD_ROWS, Column, Grid, quoted
-from .labels import columns_for, counts_rows, find_marked_defaults, has_repeats, possible_arms, read_arms
+from .labels import columns_for, counts_rows, has_repeats, possible_arms, read_arms
 from .numerals import TRUTH, has_sign, holds_numbers, read_numbers, settle_blanks
 from .options import ReadOptions
+from .unused import account_for_columns
 from .vocabulary import (
     ARM,
     CONTEXT,
@@ -47,14 +48,8 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
             raise grid.error(
                 "it holds rates, not counts; give the trials and successes as whole numbers.", column=column
             )
-    last = len(grid.rows) - 1
-    if (
-        last
-        and arm
-        and is_a(TOTAL, arm.text(last) or grid.row(last)[0])
-        and not any(column.text(last) for column in columns)
-    ):
-        grid.drop([last], "totals")
+    if arm and not any(column.text(len(grid.rows) - 1).strip("0") for column in columns):
+        drop_last_totals(grid, arm, most=1)
     settle_blanks(grid, columns, options.blank)
     if are_opposites(columns[1].name, columns[0].name):
         columns.reverse()
@@ -80,7 +75,7 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
     names = [f"arm {place}" for place in range(len(grid.rows))]
     if arm:
         names, arms, sizes = read_arms(grid, arm, options)
-        find_marked_defaults(grid, arm, names, arms, columns, options, _SPELLING)
+        account_for_columns(grid, arm, names, arms, columns, options, _SPELLING)
         counts = _added_up(grid, arm, strata, arms, counts, options) if sizes.max() > 1 else counts
     for place in np.flatnonzero(counts[0] == 0)[:1]:
         raise grid.error(f"the arm {quoted(names[place])} has no trials, but needs 1 or more; leave it out.")

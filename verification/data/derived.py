@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...bounds.errors import InputError
 from ...bounds.instance.values import Floats
-from .grid import Column, Grid, quoted, text_of
+from .grid import HEAD_ROWS, Column, Grid, quoted, text_of
 from .labels import encoded, is_missing
 from .numerals import first_values
 from .options import ReadOptions
@@ -164,9 +164,9 @@ def _counts_users_once(own: Floats, total: Floats) -> bool:
     return bool(has_the_pooled_rate or trials > 3 * np.sqrt(2 * total[0]))
 
 
-def drop_last_totals(grid: Grid, arm: Column) -> None:
-    """Drop a log's last rows of totals, which may have no numbers. An arm called All is not only in the last row."""
-    while len(grid.rows) > 1:
+def drop_last_totals(grid: Grid, arm: Column, most: int = HEAD_ROWS) -> None:
+    """Drop the last rows of totals, which may have no numbers. An arm called All is not only in the last row."""
+    for _ in range(min(most, len(grid.rows) - 1)):
         label = arm.text(last := len(grid.rows) - 1)
         if not is_a(TOTAL, label or grid.row(last)[0]) or (label and pc.sum(pc.equal(arm.cells, label)).as_py() > 1):
             return

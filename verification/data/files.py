@@ -15,8 +15,9 @@ from ...bounds.wording import listed
 from .delimited import read_delimited
 from .frames import grid_of
 from .grid import HEAD_ROWS, Cells, Column, Grid, check_size, quoted, text_of
-from .hidden import hidden_cells
 from .numerals import is_number
+from .sheet_xml import SheetDetails, sheet_details
+from .vocabulary import TOTAL, is_a
 
 MOST_BYTES, MOST_WORKBOOK_BYTES = 8 * 10**9, 10**9
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -89,10 +90,20 @@ def _read_workbook(path: Path, source: str, wanted: str | None) -> Grid:
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             if "xl/workbook.xml" in archive.namelist():
-                grid.hidden_rows, spans = hidden_cells(archive, sheets[0].name)
-                for column in columns:
-                    column.is_hidden = any(column.position + 1 in span for span in spans)
+                _apply_details(grid, sheet_details(archive, sheets[0].name))
     return grid
+
+
+def _apply_details(grid: Grid, details: SheetDetails) -> None:
+    grid.hidden_rows = details.hidden_rows
+    for column in grid.columns:
+        column.is_hidden = any(column.position + 1 in span for span in details.hidden_columns)
+    for row in details.rows_without_values:
+        if not any(is_a(TOTAL, text) for text in (grid.row(row - 1) if row in grid.rows else ())):
+            raise InputError(
+                f"{grid.source}, row {row}: a formula has no saved value, as in a workbook that a script wrote; "
+                "open it in a spreadsheet program, and save it again."
+            )
 
 
 def _as_text(cells: tuple[Any, ...]) -> Cells:

@@ -18,7 +18,6 @@ from .options import ReadOptions
 from .vocabulary import (
     ARM,
     DATE,
-    DEFAULT,
     INCUMBENT,
     INDEX,
     MISSING,
@@ -27,7 +26,7 @@ from .vocabulary import (
     PROPENSITY,
     RATE,
     REMARKS,
-    SURELY_ARM,
+    SUBJECT_ID,
     is_a,
     key,
     tidy,
@@ -35,8 +34,6 @@ from .vocabulary import (
 
 _TOO_LONG_FOR_CHANCE = 8
 _CODE = re.compile(r"[^\W\d].*\d|\d.*[^\W\d]")
-_TRUE = re.compile(r"(?i)1(?:\.0)?|true|yes|[tyx]|control|default|baseline")
-_FALSE = re.compile(r"(?i)0(?:\.0)?|false|no|[fn]")
 _SEPARATORS = re.compile(r"""[\s_'"`;:!?*\u0300-\u036f]|(?<!\d)[.,](?!\d)|[.,]0*$|(?<=[^\W\d])[-.](?=\w)|^0+(?=\d)""")
 """What two spellings of one name differ in. A sign or a decimal mark makes another name, as in A+ and 1.5."""
 
@@ -87,7 +84,7 @@ def possible_arms(columns: Sequence[Column]) -> list[Column]:
     possible = [
         column
         for column in columns
-        if not any(is_a(role, column.name) for role in (PERHAPS_INDEX, RATE, PROPENSITY, REMARKS))
+        if not any(is_a(role, column.name) for role in (PERHAPS_INDEX, SUBJECT_ID, RATE, PROPENSITY, REMARKS))
         and not (DATE.fullmatch(column.text(0)) or has_sign(column, "%"))
     ]
     if all(map(holds_numbers, possible)):
@@ -149,43 +146,6 @@ def read_arms(
                 "are missing; fill them in, or give --header none if it is a title."
             )
     return names, arms, sizes
-
-
-def _default_marks(column: Column) -> NDArray[np.bool_] | None:
-    """The rows that it marks as the default's: true under is_control, false under treated, or control anywhere."""
-    name = key(column.name).removeprefix("is ")
-    if DEFAULT.fullmatch(name) or name in ("holdout", "placebo"):
-        is_mark = _TRUE.fullmatch
-    elif any(map(DEFAULT.fullmatch, column.texts())):
-        is_mark = DEFAULT.fullmatch
-    elif name in ("treated", "treatment"):
-        is_mark = _FALSE.fullmatch
-    else:
-        return None
-    labels, places = encoded(column)
-    return np.array([bool(is_mark(label)) for label in labels])[places]
-
-
-def find_marked_defaults(
-    grid: Grid,
-    arm: Column,
-    names: list[str],
-    arms: NDArray[np.int32],
-    numbers: Sequence[Column],
-    options: ReadOptions,
-    spelling: str,
-) -> None:
-    """Note the arms that a column marks as the default. One that cuts across the arms may itself be the arm."""
-    is_sure = options.columns or is_a(SURELY_ARM, arm.name) or any(is_a(INCUMBENT, name) for name in names)
-    for column in grid.columns:
-        if column in numbers or (is_marked := _default_marks(column)) is None:
-            continue
-        shares = np.bincount(arms, is_marked) / np.bincount(arms)
-        if np.isin(shares, (0, 1)).all() and not shares.all():
-            marked = (names[place] for place in np.flatnonzero(shares))
-            grid.marked_defaults |= {name: column for name in marked if not DEFAULT.fullmatch(name)}
-        elif not (is_sure or is_marked.all()):
-            raise grid.ask_for_columns(f"the arm may be {arm}, or {column}, which marks a control", spelling)
 
 
 def _doubtful_names(sizes: dict[str, int]) -> dict[str, str]:

@@ -7,10 +7,11 @@ from statistics import median_high
 import numpy as np
 import pyarrow.compute as pc
 
+from ...bounds.errors import InputError
 from .grid import HEAD_ROWS, Grid, quoted, where
 from .numerals import TRUTH, has_sign, is_number
 from .options import NO_HEADER
-from .vocabulary import DATE, FOOTNOTE, INDEX, MISSING, PERHAPS_INDEX, REMARKS, TOTAL, is_a, tidy
+from .vocabulary import DATE, FOOTNOTE, INDEX, MISSING, PERHAPS_INDEX, REMARKS, SCALED, TOTAL, is_a, tidy
 
 Row = list[str]
 _RULE = re.compile(r"[-=+:_ ]{3,}")
@@ -47,6 +48,11 @@ def find_table(grid: Grid, header: int | None) -> None:
     if has_sign(grid.columns[0], "#"):
         grid.drop(where(pc.match_substring_regex(grid.columns[0].cells, "^#( |$)")), "a comment")
     _drop_footnotes(grid)
+    for text in filter(SCALED.search, grid.set_aside):
+        raise InputError(
+            f"{grid.source}, row {grid.set_aside[text]}: {quoted(text)} says that the numbers are scaled, but each "
+            "cell must hold the number itself; multiply them out, and delete those words."
+        )
     grid.columns = [column for column in grid.columns if column.name or pc.any(pc.not_equal(column.cells, "")).as_py()]
     if grid.has_header and not (last := grid.columns[-1]).name:
         filled = where(pc.not_equal(last.cells, ""))
@@ -63,14 +69,17 @@ def find_table(grid: Grid, header: int | None) -> None:
         raise grid.error(problem, index, last)
 
 
-def refuse_split_numbers(grid: Grid) -> None:
-    """An unquoted 0,5 or 1,000 makes two cells, and pushes digits into a column that is left out."""
+def refuse_split_numbers(grid: Grid, are_counts: bool) -> None:
+    """An unquoted 0,5 or 1,000 makes two cells, and pushes digits into another column."""
     if grid.cell_counts is None:
         return
     counts = grid.cell_counts[np.asarray(grid.rows) - 1]
     fewest, last = counts.min(), grid.columns[-1].position
     for before, column in pairwise(grid.columns):
         is_pushed = (counts > fewest) & ((counts > last + 1) | (column.position == fewest))
+        if are_counts:
+            # No count starts with a zero.
+            is_pushed |= pc.match_substring_regex(column.cells, r"^0\d\d$").to_numpy()
         is_remark = is_a(REMARKS, column.name)
         if is_remark or is_pushed.any():
             has_digits = pc.utf8_is_decimal(column.cells).to_numpy()

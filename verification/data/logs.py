@@ -17,7 +17,6 @@ from .labels import (
     check_names,
     columns_for,
     counts_rows,
-    find_marked_defaults,
     has_repeats,
     labels_rows,
     possible_arms,
@@ -34,7 +33,21 @@ from .numerals import (
     to_unit_range,
 )
 from .options import ReadOptions
-from .vocabulary import ARM, EXPERIMENT, GAIN, METRIC, PERHAPS_PROPENSITY, PROPENSITY, REWARD, WEIGHT, is_a, key, tidy
+from .unused import account_for_columns
+from .vocabulary import (
+    ARM,
+    EXPERIMENT,
+    GAIN,
+    METRIC,
+    PERHAPS_PROPENSITY,
+    PROPENSITY,
+    REWARD,
+    VAGUE_REWARD,
+    WEIGHT,
+    is_a,
+    key,
+    tidy,
+)
 
 _ERRORS = 3
 _SPELLING = "ARM,REWARD"
@@ -61,7 +74,7 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
     for name in filter(_FRACTION.fullmatch, () if grid.has_header else names):
         problem = f"{quoted(name)} is taken for an arm, but looks like a reward; give the columns a header."
         raise grid.error(problem, int((arms == names.index(name)).argmax()))
-    find_marked_defaults(grid, arm, names, arms, [reward], options, _SPELLING)
+    account_for_columns(grid, arm, names, arms, [reward], options, _SPELLING)
     if not options.header:
         _check_set_aside(grid, [*names, *([arm.name] if reward.name[:1].isdigit() and not options.columns else [])])
     if grid.is_document and options.header is None and not grid.has_header and sizes[0] == 1:
@@ -118,13 +131,12 @@ def _find_columns(grid: Grid, options: ReadOptions) -> list[Column]:
             "for trials and successes, use --counts. To read each row as one pull,"
         )
         raise grid.ask_for_columns(problem, _SPELLING)
-    kinds = (each for each in rest if is_a(METRIC, each.name) or (arms and is_a(EXPERIMENT, each.name)))
-    for column in (each for each in kinds if len(pc.unique(each.cells)) > 1):
+    kinds = [each for each in rest if is_a(METRIC, each.name) and not holds_numbers(each)]
+    kinds += [each for each in grid.columns if arms and is_a(EXPERIMENT, each.name)]
+    for column in (each for each in kinds if rewards and len(pc.unique(each.cells)) > 1):
         problem = f"{column} suggests that the rows measure different things; keep those of one. To pool them all,"
-        if not holds_numbers(column) and rewards:
-            raise grid.ask_for_columns(problem, _SPELLING)
-    if [key(column.name) for column in rewards] == ["value"] and arms:
-        # It is as often a policy's estimate.
+        raise grid.ask_for_columns(problem, _SPELLING)
+    if arms and len(rewards) == 1 and is_a(VAGUE_REWARD, rewards[0].name):
         rewards += [column for column in rest if holds_numbers(column) and not is_a(PERHAPS_PROPENSITY, column.name)]
     unused = [column for column in grid.columns if column not in rewards and column.name != options.propensity]
     if not arms:

@@ -136,8 +136,10 @@ def _check_labels(grid: Grid, first: Column) -> None:
 def _arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
     # A single letter says nothing, since arms are often lettered.
     names = [column.name for column in grid.columns if len(column.name) > 1]
-    for first, second, flag in (TRIALS, SUCCESSES, "--counts"), (ARM, REWARD, "--log"):
-        if all(any(is_a(role, name) for name in names) for role in (first, second)):
+    # One stream of samples may well be called reward, but one arm among several is not.
+    of_a_log = (REWARD,) if options.least_arms > 1 else (ARM, REWARD)
+    for roles, flag in ((TRIALS, SUCCESSES), "--counts"), (of_a_log, "--log"):
+        if all(any(is_a(role, name) for name in names) for role in roles):
             problem = f"these columns do not look like arms, so the file may be meant for {flag}. If they are arms,"
             raise grid.ask_for_columns(problem, _SPELLING)
     arms = [column for column in grid.columns if is_a(TOTAL, column.name) or _is_arm(grid, column, options)]
@@ -148,9 +150,11 @@ def _arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
     for column in _unlike_the_others(arms) if len(arms) > 2 else ():
         problem = f"{column} is unlike the other columns, so it may describe the round and be no arm"
         raise grid.ask_for_columns(problem, _SPELLING)
-    if arms and (all(is_a(NO_REWARD, column.name) for column in arms) or all(map(_only_grows, arms))):
-        problem = f"{arms[0]} looks like a loss or a running total, but each cell must be one round's reward. If it is,"
-        raise grid.ask_for_columns(problem, _SPELLING)
+    if arms and (all(is_a(NO_REWARD, column.name) for column in arms) or _are_running_figures(arms, options)):
+        problem = (
+            f"{arms[0]} looks like a loss, or a running total or average, but each cell must be one round's reward."
+        )
+        raise grid.ask_for_columns(f"{problem} If it is,", _SPELLING)
     labels = (each for each in grid.columns[:_LEADING_COLUMNS] if each not in arms and not is_a(TOTAL, each.name))
     for column in filter(_runs_backwards, labels):
         problem = (
@@ -185,9 +189,29 @@ def _runs_backwards(label: Column) -> bool:
     return any((np.diff(each) <= 0).all() and len(np.unique(each)) > 2 for each in readings)
 
 
-def _only_grows(column: Column) -> bool:
-    steps = np.diff(values) if (values := first_values(column)) is not None else np.zeros(0)
-    return bool((steps >= 0).all() and len(steps) >= _MANY_ROUNDS and (steps > 0).sum() > 2)
+def _are_running_figures(columns: list[Column], options: ReadOptions) -> bool:
+    """Whether every column is a running total, or every one that varies is a running average."""
+    values = [each for each in map(first_values, columns[:_LEADING_COLUMNS]) if each is not None]
+    if not values or len(values[0]) <= _MANY_ROUNDS:
+        return False
+    varied = list(filter(np.ptp, values))
+    return all(map(_only_grows, values)) or (
+        bool(varied) and all(_is_running_average(each, options) for each in varied)
+    )
+
+
+def _only_grows(values: Floats) -> bool:
+    steps = np.diff(values)
+    return bool((steps >= 0).all() and (steps > 0).sum() > 2)
+
+
+def _is_running_average(values: Floats, options: ReadOptions) -> bool:
+    """Whether the steps shrink while they go both ways, and the rewards that would give them lie in the range."""
+    (low, high), rounds = options.scale, np.arange(1, len(values) + 1)
+    early, late = np.array_split(np.diff(values), 2)
+    rewards, rounding = np.diff(rounds * values, prepend=0), rounds * (high - low) / 100
+    are_rewards = ((low - rounding <= rewards) & (rewards <= high + rounding)).all()
+    return bool(are_rewards and late.min() < 0 < late.max() and 2 * np.linalg.norm(late) < np.linalg.norm(early))
 
 
 def _is_arm(grid: Grid, column: Column, options: ReadOptions) -> bool:

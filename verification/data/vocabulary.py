@@ -43,19 +43,24 @@ ARM = re.compile(
     r"(?:(?:chosen|test|experiment|ab) )?(?:arms?|actions?|variant|variation|treatment|group|condition|version|bucket|"
     r"option|choice|item|trt)(?: id| name| label)?"
 )
-SURELY_ARM = re.compile(r"(?:.* )?(?:arms?|actions?|variant|variation)(?: .*)?")
+SURELY_ARM = re.compile(
+    r"(?:.* )?(?:arms?|actions?|variant|variation)(?: .*)?|"
+    r"(?:treatment|trt|(?:test|experiment|ab) .+)(?: id| name| label)?"
+)
 """The other names of `ARM` may also describe a user, as an app's version or a patient's condition does."""
 REWARD = re.compile(
     r"(?:rewards?|outcome|payoff|gain|result|response|value|revenue|y|success|converted|conversion|click|clicked|voted)"
     r"(?: [%$€£¥₹])?"
 )
+VAGUE_REWARD = re.compile(r"value|response|result|gain")
+"""It may as well be a policy's estimate or a server's status, so it yields to no other column of numbers in silence."""
 TRIALS = _counted(
     "n|trials|total|pulls|plays|visitors|visits|users|sessions|impressions|views|assigned|sent|recipients|exposures|"
     "participants|subjects|samples|sample size|size|attempts"
 )
 SUCCESSES = _counted(
     "k|success|successes|conversions?|converted|clicks?|clicked|voted|votes|voters|wins|purchases|purchased|bought|"
-    "buyers|orders|signups|sign ups|responses|responded|opens|opened|hits|yes|true"
+    "buyers|orders|signups|sign ups|responses|responded|responders|opens|opened|hits|yes|true"
 )
 FAILURES = _counted("failures?|fails|failed")
 WEIGHT = re.compile(rf"count|counts|weight|freq|frequency|{TRIALS.pattern}")
@@ -78,7 +83,13 @@ GAIN = re.compile(rf"{SUCCESSES.pattern}|r|score|profit|payout|return|sales|amou
 CONTEXT = re.compile(rf"(?:context|segment|stratum|cohort|cluster|state|treated|weight)(?: id)?|{PROPENSITY.pattern}")
 """It describes the round."""
 ONE_OF_A_SERIES = re.compile(rf"(?:(?:{ARM.pattern}) ?|[a-z] ?(?=\d))?(?:[a-z]|\d+)")
-INCUMBENT = re.compile(r"(?:control|default|baseline|old|original|current|holdout|safe|placebo)(?: .*)?")
+_INCUMBENT = (
+    "control|ctrl|default|baseline|old|original|current|existing|legacy|incumbent|champion|status quo|hold ?out|"
+    "safe|placebo|untreated|no treatment"
+)
+INCUMBENT = re.compile(rf"(?:{_INCUMBENT})(?: .*)?")
+LIKELY_DEFAULT = re.compile(rf"(?:{_INCUMBENT})(?: (?:arm|group|variant|version|page|design|model|policy))?")
+PERHAPS_DEFAULT = re.compile(rf"(?:.* )?(?:{_INCUMBENT})\d*(?: .*)?")
 
 INDEX = re.compile(
     r"|#|index|idx|unnamed \d+|level \d+|(?:.* )?id|(?:row|round)(?: no| nr| num| number| #)?|"
@@ -89,6 +100,7 @@ PERHAPS_INDEX = re.compile(
     r"hour|day|weekday|week|month|quarter|year|user|visitor|customer|session|obs|observation|"
     r"run|seed|rep|replicate|repetition|fold|batch"
 )
+SUBJECT_ID = re.compile(r"(?:user|visitor|customer|session|patient|request|event) id")
 PERIOD = re.compile(r"t|ts|time|period|hour|(?:week)?day|week|month|quarter|year|(?:.* )?(?:date|datetime|timestamp)")
 REMARKS = re.compile(r"notes?|comments?|remarks?|description")
 TOTAL = re.compile(
@@ -102,13 +114,17 @@ DERIVED = re.compile(
     r"(?:is|has) .*|.* (?:se|sd|std|stderr|flag)"
 )
 """A row or a column that may be worked out from the arms, or describe the round."""
-EXPERIMENT = re.compile(r"experiment(?: name| key)?")
+EXPERIMENT = re.compile(r"(?:experiment|exp|study)(?: name| key| id)?|test (?:name|key|id)")
 METRIC = re.compile(r"(?:metric|measure|kpi|event|goal|variable)(?: name| type)?")
 DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.*\((?:control|default|baseline)\)")
 
 MISSING = frozenset(("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "#n/a", "\\n", "-", "–", "—", ".", "?"))
 PLACEHOLDER = re.compile(r"(?i)[(<\[](?:[^\W\d]| ){3,}[)>\]]|not set|unassigned|undefined")
 """What exports write for a missing label: mostly words in brackets, such as (not set) and (blank)."""
+SCALED = re.compile(
+    r"(?i)\b(?:in|×|x) (?:thousands|millions|hundreds|1,?000s?)\b|\((?:thousands|millions|'?000s?)\)|'000"
+)
+"""A title or a footnote that says that the cells are not the numbers themselves."""
 FOOTNOTE = re.compile(
     r"(?i)(?:source|notes?|generated|exported|created|printed|end of)\b.*|\(?\d+ rows?\b.*|[*©].*|```"
 )

@@ -51,7 +51,7 @@ def test_bound_and_show_take_data(saved, capsys):
     assert run(["bound", "conservative-ucb", "--counts", path, "--default-arm", "Old", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["bounds"] == expected
     assert run(["show", "conservative-ucb", "--counts", path]) == 0
-    assert "New, Old" in capsys.readouterr().out
+    assert "arms Old, New" in " ".join(capsys.readouterr().out.split())
     with pytest.raises(InputError, match="read_data"):
         bound("conservative-ucb", counts=path)
 

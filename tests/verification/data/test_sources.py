@@ -159,6 +159,13 @@ def test_hidden_rows_and_columns_are_asked_about(saved):
         read_data(rewards=path, columns="Old,New")
 
 
+@pytest.mark.parametrize("last", [["=A2/2", "=B2/2"], [0.5, "=B2/2"]])
+@pytest.mark.parametrize("blank", [None, "zero"])
+def test_a_formula_without_a_saved_value_is_no_blank(saved, last, blank):
+    with pytest.raises(InputError, match="row 5: a formula has no saved value"):
+        read_data(rewards=workbook(saved, Data=[list(COLUMNS), *TABLE, last]), blank=blank)
+
+
 def test_one_of_several_sheets_must_be_chosen(saved):
     path = workbook(saved, May=[["a", "b"], [0, 0]], June=[list(COLUMNS), *TABLE])
     with pytest.raises(InputError, match=r"'May', 'June'.*--sheet"):

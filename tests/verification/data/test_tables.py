@@ -220,7 +220,7 @@ def test_options_settle_what_is_unclear(saved):
     path = saved("0,1\n1,1\n0,0\n")
     assert read_data(rewards=path, header="none").table.tolist() == [[0, 1], [1, 1], [0, 0]]
     assert read_data(rewards=path, header=1).table.tolist() == [[1, 1], [0, 0]]
-    assert read_data(rewards=saved(CLEAN), columns="Blue, 1").arm_names == ["Blue", "Old page"]
+    assert read_data(rewards=saved(CLEAN), columns="Blue, Red, 1").arm_names == ["Old page", "Blue", "Red"]
     with pytest.raises(InputError, match="Did you mean 'Blue'"):
         read_data(rewards=saved(CLEAN), columns=["Red", "Bleu"])
     with pytest.raises(InputError, match="may be an arm or may number the rounds"):
@@ -356,3 +356,20 @@ def test_running_totals_are_asked_about_under_any_name():
 def test_columns_are_not_picked_by_number_from_a_numbered_frame():
     with pytest.raises(InputError, match="count from 0"):
         read_data(rewards=pd.DataFrame([[0, 1, 0], [1, 1, 0]]), columns=[1, 2])
+
+
+@pytest.mark.parametrize("rounds", [30, 1000])
+@pytest.mark.parametrize("decimals", [3, 12])
+@pytest.mark.parametrize("seed", range(5))
+def test_running_averages_are_told_from_rewards(rounds, decimals, seed):
+    rewards = np.random.default_rng(seed).beta(2, 3, (rounds, 2))
+    averages = rewards.cumsum(axis=0) / np.arange(1, rounds + 1)[:, None]
+    with pytest.raises(InputError, match="running total or average"):
+        read_data(rewards=dict(zip("AB", averages.round(decimals).T, strict=True)))
+    assert read_data(rewards=dict(zip("AB", rewards.T, strict=True))).table.tolist() == rewards.tolist()
+
+
+@pytest.mark.parametrize("header", ["treated,converted", "price,revenue", "shown,clicked"])
+def test_a_log_of_numbered_arms_is_no_table(saved, header):
+    with pytest.raises(InputError, match="may be meant for --log"):
+        read_data(rewards=saved(f"{header}\n0,1\n1,1\n1,0\n0,0\n"))

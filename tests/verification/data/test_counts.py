@@ -1,0 +1,190 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from regretproof.bounds.errors import InputError
+from regretproof.verification import read_data
+from small_data import COUNTS
+
+
+def test_a_column_of_rates_is_refused_even_by_name(saved):
+    with pytest.raises(InputError, match="rates, not counts"):
+        read_data(counts=saved("arm,visitors,conversions (%)\nOld,900,5\nNew,800,7\n"), columns="1,2,3")
+
+
+ALL_COUNTS = {
+    "clean": COUNTS,
+    "no header": COUNTS.partition("\n")[2],
+    "swapped": "Conversions,Visitors,Variant\n1250,12500,Old\n96,800,New\n",
+    "with a rate": "Page,Assigned,Bought,Rate\nOld,12500,1250,10%\nNew,800,96,12%\n",
+    "commas in thousands": 'arm,n,voted\nOld,"12,500","1,250"\nNew,800,96\n',
+    "points in thousands": "arm;n;clicks\nOld;12.500;1.250\nNew;800;96\n",
+    "spaces in thousands": "arm\tn\tclicks\nOld\t12 500\t1 250\nNew\t800\t96\n",
+    "floats": COUNTS.replace("0,", "0.0,"),
+    "index": ",arm,trials,successes\n0,Old,12500,1250\n1,New,800,96\n",
+    "totals": COUNTS + "Total,13300,1346\n",
+    "unlabelled totals": COUNTS + ",13300,1346\n",
+    "totals first": COUNTS.replace("Old", "All,13300,1346\nOld"),
+    "numbers of": COUNTS.replace("trials,successes", "No. visitors,no of clicks"),
+    "a comment": COUNTS.replace("New", "# from 2024, week 3\nNew"),
+    "successes called yes": COUNTS.replace("trials,successes", "n,yes"),
+    "by day, one without visitors": "date,arm,visitors,orders\n"
+    + "2025-05-01,Old,500,50\n2025-05-01,New,0,0\n2025-05-02,Old,12000,1200\n2025-05-02,New,800,96\n",
+    "by week": "arm,week,n,clicks\nOld,1,12000,1200\nOld,2,500,50\nNew,1,300,34\nNew,2,500,62\n",
+    "source": COUNTS + "Source: the shop\n",
+}
+
+
+@pytest.mark.parametrize("text", ALL_COUNTS.values(), ids=ALL_COUNTS)
+def test_counts_as_people_save_them(saved, text):
+    data = read_data(counts=saved(text), repeats="add" if text.count("New") > 1 else None)
+    assert (data.arm_names, data.sizes, data.rates.tolist()) == (["Old", "New"], [12500, 800], [0.1, 0.12])
+
+
+BAD_COUNTS = {
+    "more successes than trials": (COUNTS + "Bold,5,6\n", "row 4, column 3 .*from 0 to the trials"),
+    "no header, and no first numbers": ("Old,,\nNew,10,1\nBold,20,3\n", "row 1: 'Old' may be a title"),
+    "no trials": (COUNTS + "Bold,0,0\n", "1 or more"),
+    "rates as successes": ("arm,trials,successes\nOld,100,0.1\nNew,100,0.2\n", "whole number"),
+    "a rate in percent": ("arm,visitors,conversion rate\nOld,900,5\nNew,800,7\n", "--columns ARM,TRIALS,SUCCESSES"),
+    "successes in percent": ("arm,visitors,conversions (%)\nOld,900,5\nNew,800,7\n", "counts and not rates"),
+    "successes per thousand": ("arm,visitors,clicks ‰\nOld,900,5\nNew,800,7\n", "counts and not rates"),
+    "successes in money": ("arm,visitors,orders ($)\nOld,900,500\nNew,800,700\n", "--columns"),
+    "cells in percent": ("arm,trials,successes\nOld,900,100%\nNew,800,0%\n", "rates, not counts"),
+    "a day twice": ("day,arm,n,clicks\n1,A,9,1\n1,B,9,2\n1,A,9,1\n2,B,7,1\n", "row 4.*'A' occurs again"),
+    "subtotals": ("arm,os,n,clicks\nA,x,5,1\nA,y,4,1\nA,All,8,2\nB,x,7,1\nB,y,1,0\n", "'All' may mark subtotals"),
+    "a split that changed with the rate": (
+        "day,arm,n,clicks\n1,A,9000,900\n1,B,1000,100\n2,A,5000,1500\n2,B,5000,1500\n",
+        "Simpson's paradox",
+    ),
+    "subtotals with no day": ("day,arm,n,clicks\n1,A,5,1\n1,B,7,1\n,A,6,1\n,B,7,1\n", "row 4: '' may mark subtotals"),
+    "running totals": (
+        "day,arm,n,clicks\n1,A,10,1\n1,B,12,2\n2,A,21,1\n2,B,25,3\n3,A,33,4\n3,B,36,5\n",
+        "running totals",
+    ),
+    "revenue": ("arm,visitors,revenue\nOld,900,500\nNew,800,700\n", "--columns ARM,TRIALS,SUCCESSES"),
+    "trials and failures": ("arm,trials,failures\nOld,100,90\nNew,100,80\n", "--columns ARM,TRIALS,SUCCESSES"),
+    **{
+        name: (COUNTS.replace("successes", name), "--columns ARM,TRIALS,SUCCESSES")
+        for name in ("no conversion", "no_click", "noResponse", "no.purchases", "!converted")
+    },
+    "arms like comments": (COUNTS + "# 1,1000,100\n", "row 4: '# 1' may be an arm"),
+    "only such arms": ("arm,n,clicks\n# 1,1000,100\n# 2,1000,150\n", "'# 1' may be an arm"),
+    "such arms and no header": ("# 1,1000,100\nA,9,1\nB,9,2\n", "row 1: '# 1' may be an arm"),
+    "unquoted thousands": ("arm,n,clicks,notes\nA,12,005,120\nB,800,96\n", "may be one number"),
+    "unquoted thousands in a short row": (COUNTS + "Bold,1,000\n", "'1,000' may be one number"),
+    "a title that scales the numbers": ("Visitors (in thousands)\n" + COUNTS, "row 1: .*scaled"),
+    "a footnote that does": (COUNTS + "\nNote: figures in '000\n", "row 5: .*scaled"),
+    "two kinds of success": ("arm,views,clicks,orders\nOld,100,9,1\nNew,100,8,2\n", "--columns"),
+    "an arm twice": (COUNTS + "Old,5,1\n", "row 4.*'Old' occurs again"),
+    "no numbers in the last row": (COUNTS + "Bold,,\n", "row 4, column 2 .*empty"),
+    "a sum under another name": (COUNTS + "Yhteensä,13300,1346\n", "the sum of the others"),
+    "a subtotal below its rows": (COUNTS + "Bold,700,80\nTreated,1500,176\n", "row 5.*the 2 rows above"),
+    "a subtotal above its rows": (COUNTS + "Buttons,1500,176\nRed,700,80\nBlue,800,96\n", "row 4.*the 2 rows below"),
+    "a total that is no sum": (COUNTS + "Total,13000,1346\n", "not the sum"),
+    "thousands or fractions": ("arm;n;clicks\nOld;12.000;1.000\nNew;800;96\n", "--decimal"),
+}
+
+
+@pytest.mark.parametrize(("text", "message"), BAD_COUNTS.values(), ids=BAD_COUNTS)
+def test_bad_counts_get_their_cause(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        read_data(counts=saved(text))
+
+
+def test_the_turnout_example_has_the_published_rates():
+    data = read_data(counts=Path(__file__).parents[3] / "examples" / "turnout.csv")
+    assert data.arm_names == ["Control", "Civic Duty", "Hawthorne", "Neighbors"]
+    assert (100 * data.means).round(1).tolist() == [29.7, 31.5, 32.2, 37.8]
+
+
+def test_rows_that_may_count_the_same_trials_are_added_up_only_when_told(saved):
+    file = saved(
+        "variant,metric,visitors,conversions\nA,click,1000,300\nB,click,1000,350\nA,buy,1000,20\nB,buy,1000,10\n"
+    )
+    with pytest.raises(InputError, match="may count the same trials again"):
+        read_data(counts=file)
+    assert read_data(counts=file, repeats="add").means == pytest.approx([0.16, 0.18])
+
+
+@pytest.mark.parametrize(
+    ("text", "rates"),
+    [
+        ("treated,visitors,conversions\n1,100,10\n0,100,20\n", {"1": 0.1, "0": 0.2}),
+        ("1,100,10\n2,100,20\n3,100,40\n", {"1": 0.1, "2": 0.2, "3": 0.4}),
+        ("day,price,visitors,orders\n1,10,60,6\n1,15,60,12\n2,10,40,4\n2,15,40,8\n", {"10": 0.1, "15": 0.2}),
+        (
+            "date,ad_id,views,clicks\n2024-01-01,17,60,6\n2024-01-01,42,60,12\n2024-01-02,17,40,4\n2024-01-02,42,40,8\n",
+            {"17": 0.1, "42": 0.2},
+        ),
+        ("creative,views,clicks,spend\nred,100,10,7\nblue,100,20,9\n", {"red": 0.1, "blue": 0.2}),
+    ],
+)
+def test_numbers_name_the_arms_where_no_other_column_can(saved, text, rates):
+    data = read_data(counts=saved(text), repeats="add")
+    assert dict(zip(data.arm_names, data.rates, strict=True)) == pytest.approx(rates)
+
+
+@pytest.mark.parametrize("column", ["day", "metric_id", "segment"])
+@pytest.mark.parametrize("columns", [None, "arm,users,orders"])
+def test_an_arms_rows_are_added_up_only_when_asked(saved, column, columns):
+    file = saved(f"arm,{column},users,orders\nA,1,100,10\nA,2,200,20\nB,1,100,12\nB,2,200,24\n")
+    with pytest.raises(InputError, match="give --repeats add"):
+        read_data(counts=file, columns=columns)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_days_are_told_from_running_totals_in_any_order(seed):
+    rng = np.random.default_rng(seed)
+    users = rng.poisson(1000, (14, 2))
+    daily = np.array([users, rng.binomial(users, 0.1)])
+    order = rng.permutation(28)
+
+    def shuffled(counts):
+        columns = {"day": np.repeat(range(14), 2), "arm": ["A", "B"] * 14}
+        return pd.DataFrame(columns | {"users": counts[0].ravel(), "orders": counts[1].ravel()}).iloc[order]
+
+    assert sorted(read_data(counts=shuffled(daily).reset_index(drop=True)).sizes) == sorted(users.sum(axis=0))
+    totals = daily.cumsum(axis=1)
+    totals[1, 7, 0] = totals[1, 6, 0] - 1
+    with pytest.raises(InputError, match="running totals"):
+        read_data(counts=shuffled(totals).reset_index(drop=True))
+
+
+def test_a_day_without_visitors_is_added_up(saved):
+    file = saved("day,arm,visitors,orders\n1,old,100,10\n1,new,0,0\n2,old,120,11\n2,new,90,14\n")
+    assert read_data(counts=file).sizes == [220, 90]
+
+
+def test_an_arms_total_is_not_added_to_its_days(saved):
+    rows = "".join(
+        f"{day},{arm},{n},{n // 10}\n" for day, n in [("Jan 1", 10), ("Jan 2", 20), ("Jan 1 - 2", 30)] for arm in "AB"
+    )
+    with pytest.raises(InputError, match="sum of its others"):
+        read_data(counts=saved("date,arm,users,orders\n" + rows), repeats="add")
+
+
+@pytest.mark.parametrize(
+    "names", ["failures,successes", "losses,wins", "no,yes", "False,True", "not converted,converted", "no_click,clicks"]
+)
+def test_failures_may_stand_in_place_of_trials(saved, names):
+    path = saved(f"arm,{names}\nA,900,100\nB,50,150\n")
+    for columns in None, "1,2,3", "1,3,2":
+        data = read_data(counts=path, columns=columns)
+        assert (data.sizes, data.rates.tolist()) == ([1000, 200], [0.1, 0.75])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "arm,0,1\nA,900,100\nB,850,150\n",
+        "arm,died,survived\nA,900,100\nB,850,150\n",
+        "arm,notifications,clicks\nA,900,100\nB,850,150\n",
+        "arm,failed,clicks\nA,900,100\nB,850,150\n",
+        "arm,wins,draws,losses\nA,5,3,2\nB,4,1,5\n",
+    ],
+)
+def test_columns_that_may_not_be_failures_and_successes_are_asked_about(saved, text):
+    with pytest.raises(InputError, match="name the two columns failures and successes"):
+        read_data(counts=saved(text))

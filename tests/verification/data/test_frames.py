@@ -1,0 +1,56 @@
+import pandas as pd
+import pytest
+from regretproof.bounds.errors import InputError
+from regretproof.verification import read_data
+from small_data import PULLS
+
+
+@pytest.mark.parametrize("keys", [("arms", "rewards"), ("actions", "rewards")])
+def test_a_dict_of_columns_may_name_them_in_the_plural(keys):
+    data = read_data(log=dict(zip(keys, ([0, 1, 0, 1, 0, 1], [1, 0, 1, 0, 0, 0]), strict=True)))
+    assert data.means == pytest.approx([2 / 3, 0])
+
+
+def test_a_dict_whose_keys_name_columns_is_not_read_as_arms():
+    assert read_data(counts={"visitors": [1000, 900], "conversions": [100, 90]}).means == pytest.approx([0.1, 0.1])
+    assert read_data(log={"treated": [0, 1, 0, 1], "converted": [1, 0, 1, 1]}).means == pytest.approx([1, 0.5])
+
+
+@pytest.mark.parametrize("keys", [("a", "r"), ("x", "y"), ("shown", "payout"), ("chosen", "paid")])
+def test_a_dict_whose_keys_may_be_arms_or_columns_is_asked_about(keys):
+    log = dict(zip(keys, ([0, 1, 0, 1], [1, 0, 1, 1]), strict=True))
+    with pytest.raises(InputError, match="may name columns or arms"):
+        read_data(log=log)
+    assert read_data(log=log, columns=keys).means == pytest.approx([1, 0.5])
+    assert read_data(log={name: tuple(each) for name, each in log.items()}).means == pytest.approx([0.5, 0.75])
+
+
+def test_a_dict_of_counts_whose_keys_may_be_arms_or_columns_is_asked_about():
+    with pytest.raises(InputError, match="may name columns or arms"):
+        read_data(counts={"patients": [1000, 900], "cured": [150, 100]})
+    assert read_data(counts={"red": (1000, 900), "blue": (150, 30)}).means == pytest.approx([0.9, 0.2])
+
+
+def test_a_frames_numbered_index_names_the_arms():
+    frame = pd.DataFrame({"trials": [100, 100], "successes": [10, 20]}, index=[1, 2])
+    data = read_data(counts=frame, default_arm=1)
+    assert (data.arm_names, data.rates.tolist()) == (["1", "2"], [0.1, 0.2])
+
+
+def test_a_mapping_of_n_and_k_has_columns():
+    assert read_data(counts={"n": [1000, 200], "k": [100, 30]}).rates.tolist() == [0.1, 0.15]
+
+
+@pytest.mark.parametrize("margins", [False, True])
+@pytest.mark.parametrize("kind", [int, bool])
+def test_a_crosstab_is_counts(margins, kind):
+    pulls = pd.DataFrame(PULLS, columns=["page", "converted"])
+    data = read_data(counts=pd.crosstab(pulls.page, pulls.converted.astype(kind), margins=margins))
+    assert (data.arm_names, data.sizes, data.rates.tolist()) == (["Control", "New"], [2, 3], [1 / 2, 2 / 3])
+
+
+def test_a_pair_of_sequences_may_be_two_arms_or_two_columns():
+    with pytest.raises(InputError, match="two arms, or the trials and the successes"):
+        read_data(counts=([2000, 1000], [200, 150]))
+    for rows in [(2000, 200), (1000, 150)], [[2000, 200], [1000, 150]], ((2000, 200), (1000, 150)):
+        assert read_data(counts=rows).rates.tolist() == [0.1, 0.15]

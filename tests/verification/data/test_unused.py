@@ -1,0 +1,104 @@
+import pytest
+from regretproof.bounds.errors import InputError
+from regretproof.verification import read_data
+
+
+@pytest.mark.parametrize(
+    ("shape", "text", "default"),
+    [
+        ("log", "user_id,is_control,converted\n1,False,1\n2,True,0\n3,False,1\n4,True,1\n", "True"),
+        ("log", "holdout,converted\n0,1\n1,0\n0,1\n1,1\n", "1"),
+        ("counts", "is_control,visitors,conversions\nFALSE,1000,150\nTRUE,1000,500\n", "TRUE"),
+        ("counts", "treated,visitors,conversions\n1,1000,150\n0,1000,500\n", "0"),
+        ("counts", "treatment,visitors,conversions\n1,1000,150\n0,1000,500\n", "0"),
+    ],
+)
+def test_a_flag_that_is_the_arm_marks_the_default(saved, shape, text, default):
+    data = read_data(**{shape: saved(text)})
+    assert (data.arm_names[0], data.means[0]) == (default, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("cell,version,converted\ncontrol,a1,0\nnew,a1,1\ncontrol,b2,1\nnew,b2,1\n", "which marks a control"),
+        ("version,is_control,converted\n3.1,0,0\n3.1,1,1\n3.2,0,1\n3.2,1,1\n", "which marks a control"),
+        ("trt,condition,outcome\ndrug,mild,0\nplacebo,mild,1\ndrug,bad,1\n", "which column is the arm"),
+        ("arm,value,rew\nA,0.1,0\nB,0.4,1\nA,0.2,1\nB,0.3,1\n", "which the reward"),
+        ('arm,reward,probs\n0,0,"[0.9, 0.1]"\n1,1,"[0.9, 0.1]"\n0,1,"[0.2, 0.8]"\n', "propensity"),
+        ("arm,reward,traffic_pct\nA,0,80\nB,1,20\nA,1,30\nB,1,70\n", "propensity"),
+        ("experiment,variant,converted\ne1,A,0\ne1,B,1\ne2,A,1\ne2,B,1\n", "measure different things"),
+    ],
+)
+def test_a_log_is_asked_about_if_a_column_left_out_could_change_its_meaning(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        read_data(log=saved(text))
+
+
+@pytest.mark.parametrize(
+    ("shape", "text"),
+    [
+        ("counts", "date,visitors,orders\n2024-01-01,100,10\n2024-01-02,100,20\n"),
+        ("counts", "visitors,orders,treated\n100,10,1\n100,20,0\n"),
+        ("counts", "price,dose,visitors,orders\n5,1,100,10\n7,2,100,20\n"),
+        ("counts", "country,ad_id,views,clicks\nNZ,17,60,6\nNZ,42,60,12\nUK,17,40,4\nUK,42,40,8\n"),
+        ("log", "country,ad_id,clicked\nNZ,17,0\nNZ,42,1\nUK,17,0\nUK,42,1\n"),
+        ("log", "country,ad_id,bought\nNZ,17,0\nNZ,42,1\nUK,17,0\nUK,42,1\n"),
+    ],
+)
+def test_the_arms_column_is_asked_for_unless_just_one_can_be_it(saved, shape, text):
+    with pytest.raises(InputError, match="give --columns ARM,"):
+        read_data(**{shape: saved(text)})
+
+
+@pytest.mark.parametrize(
+    ("name", "no", "yes"),
+    [("is_control", "false", "true"), ("Baseline", "0", "1"), ("is_treatment", "1", "0"), ("role", "test", "control")],
+)
+def test_a_column_marks_the_default(saved, name, no, yes):
+    counts = f"variant,{name},visitors,conversions\nblue,{no},1000,150\ngreen,{yes},1000,100\n"
+    pulls = f"variant,{name},converted\n" + f"blue,{no},1\ngreen,{yes},0\n" * 2
+    for shape, text in ("counts", counts), ("log", pulls):
+        data = read_data(**{shape: saved(text)})
+        assert data.arm_names == ["green", "blue"]
+        assert f"by column 2 ('{name}')" in data.notes[0]
+        assert read_data(**{shape: saved(text)}, default_arm="blue").arm_names == ["blue", "green"]
+        with pytest.raises(InputError, match="--default-arm"):
+            read_data(**{shape: saved(text.replace("blue", "control"))})
+
+
+@pytest.mark.parametrize("covariate", ["group", "item_id", "condition", "version"])
+@pytest.mark.parametrize("levels", [("new", "returning"), (17, 42)])
+@pytest.mark.parametrize("rows", [4, 1000])
+def test_a_name_that_may_describe_the_user_does_not_settle_the_arm(saved, covariate, levels, rows):
+    pulls = [f"{levels[row % 2]},{'red' if 2 * row < rows else 'blue'},{row % 3 % 2}\n" for row in range(rows)]
+    path = saved(f"{covariate},creative,converted\n" + "".join(pulls))
+    with pytest.raises(InputError, match=r"the arm may be column 1 .* or column 2 \('creative'\)"):
+        read_data(log=path)
+    assert read_data(log=path, columns="creative,converted").arm_names == ["blue", "red"]
+
+
+@pytest.mark.parametrize(
+    ("name", "arms"), [("group", ("control", "new")), ("group", "AB"), ("test_group", ("red", "tan")), ("arm", "12")]
+)
+def test_the_arm_is_settled_by_a_sure_name_or_by_its_labels(saved, name, arms):
+    pulls = "".join(f"{row // 2},{arms[row % 2]},{'NZ' if row < 4 else 'UK'},{row % 2}\n" for row in range(8))
+    data = read_data(log=saved(f"user_id,{name},country,converted\n{pulls}"))
+    assert (data.arm_names, data.means.tolist()) == (list(arms), [0, 1])
+
+
+@pytest.mark.parametrize("labels", [("spring", "autumn"), ("2024-03-01", "2024-09-01"), (7, 8)])
+def test_arms_that_fall_into_groups_may_be_separate_experiments(saved, labels):
+    rows = [f"{labels[place // 2]},{arm}" for place, arm in enumerate(("red", "blue", "long", "short"))]
+    counts = "launch,variant,visitors,conversions\n" + "".join(f"{row},100,{9 + at}\n" for at, row in enumerate(rows))
+    pulls = "launch,variant,converted\n" + "".join(f"{row},0\n{row},1\n" for row in rows)
+    for shape, text, columns in ("counts", counts, "2,3,4"), ("log", pulls, "2,3"):
+        with pytest.raises(InputError, match="may be separate experiments"):
+            read_data(**{shape: saved(text)})
+        assert len(read_data(**{shape: saved(text)}, columns=columns).arm_names) == 4
+
+
+@pytest.mark.parametrize("name", ["experiment_id", "test_name", "study"])
+def test_a_log_of_several_experiments_with_the_same_arms_is_asked_about(saved, name):
+    with pytest.raises(InputError, match="measure different things"):
+        read_data(log=saved(f"{name},variant,converted\n1,A,0\n1,B,1\n2,A,1\n2,B,1\n"))

@@ -1,0 +1,49 @@
+"""What an .xlsx sheet says and the workbook library does not report: hidden cells, and formulas never worked out."""
+
+import re
+import zipfile
+from dataclasses import dataclass, field
+from xml.etree import ElementTree
+
+_IS_HIDDEN = re.compile(rb"""\shidden=["'](?:1|true)["']""")
+_HAS_FORMULA = re.compile(rb"[<:]f[\s>]")
+
+
+@dataclass
+class SheetDetails:
+    """Rows and columns count from 1."""
+
+    hidden_rows: list[int] = field(default_factory=list)
+    hidden_columns: list[range] = field(default_factory=list)
+    rows_without_values: list[int] = field(default_factory=list)
+    """Those with a formula whose value was not saved."""
+
+
+def sheet_details(archive: zipfile.ZipFile, sheet: str) -> SheetDetails:
+    workbook = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+    entry = next(each for each in workbook.iterfind(".//{*}sheet") if each.get("name") == sheet)
+    link = next(value for name, value in entry.items() if name.endswith("}id"))
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+    part = target[1:] if target.startswith("/") else f"xl/{target}"
+    details, text = SheetDetails(), archive.read(part)
+    # Parsing a sheet is slow, and few large ones have either.
+    if not (_IS_HIDDEN.search(text) or _HAS_FORMULA.search(text)):
+        return details
+    # XlsxWriter saves 0 for every formula, and asks the spreadsheet to work them out.
+    is_stale = any(each.get("fullCalcOnLoad") in ("1", "true") for each in workbook.iterfind("{*}calcPr"))
+    stand_ins, number = ("", "0") if is_stale else ("",), 0
+    with archive.open(part) as stream:
+        for _, element in ElementTree.iterparse(stream):
+            tag, is_hidden = element.tag.rpartition("}")[2], element.get("hidden") in ("1", "true")
+            if tag == "row":
+                number = int(element.get("r", number + 1))
+                details.hidden_rows += [number] * is_hidden
+                # A formula's value may be the empty text.
+                formulas = (cell for cell in element if cell.find("{*}f") is not None and cell.get("t") != "str")
+                if any(cell.findtext("{*}v", "") in stand_ins for cell in formulas):
+                    details.rows_without_values.append(number)
+                element.clear()
+            elif tag == "col" and is_hidden:
+                details.hidden_columns.append(range(int(element.attrib["min"]), int(element.attrib["max"]) + 1))
+    return details
