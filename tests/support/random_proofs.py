@@ -145,12 +145,21 @@ class Space:
             except (ArithmeticError, ValueError):
                 return False
 
+        def follows(node, at, outcome):
+            """A line `A implies B` is the line `B if A`."""
+            match node:
+                case ("symbol", "g", index) if true(("=", index, index), at, outcome):
+                    return follows(self.definitions["g"], {"t": int(self.value(index, at, outcome))}, outcome)
+                case ("implies", premise, conclusion):
+                    return not true(premise, at, outcome) or follows(conclusion, at, outcome)
+            return true(node, at, outcome)
+
         others = sorted((free(claim) | free(condition or ONE) | free(("range", *limits))) - {letter})
         for outcome, values in product(self.outcomes, product((1, 2), repeat=len(others))):
             at = dict(zip(others, values, strict=True))
             low, high = (int(self.value(end, at, outcome)) for end in limits or (ONE, ONE))
             for each in ({**at, letter: k} for k in range(low, high + 1)):
-                if (condition is None or true(condition, each, outcome)) and not true(claim, each, outcome):
+                if (condition is None or true(condition, each, outcome)) and not follows(claim, each, outcome):
                     return False
         return True
 

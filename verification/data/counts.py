@@ -159,8 +159,8 @@ def _added_up(
     strata = np.unique(labels or [[""] * len(arms)], axis=1, return_inverse=True)[1].ravel()
     firsts = np.unique([strata, arms], axis=1, return_index=True)[1]
     for index in np.setdiff1d(np.arange(len(arms)), firsts)[:1]:
-        problem = f"the arm {quoted(arm.text(index))} occurs again, for no other day or segment; add up its rows."
-        raise grid.error(problem, index, arm)
+        problem = f"the arm {quoted(arm.text(index))} occurs again, for no other day or segment"
+        raise grid.error(f"{problem}; delete a row that repeats another, and add up those that do not.", index, arm)
     sums = np.array([np.bincount(arms, each) for each in counts], float)
     if ((2 * counts == sums[:, arms]).all(axis=0) & (np.bincount(arms) > 2)[arms]).sum() == sums.shape[1]:
         raise grid.error("each arm has a row that is the sum of its others; delete those rows.")

@@ -1,6 +1,8 @@
 """Python's tables as grids: arrays, lists of rows, mappings of columns, and data frames."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,20 @@ from ...bounds.errors import InputError
 from ...bounds.instance.values import is_sequence
 from ...bounds.wording import listed
 from .grid import HEAD_ROWS, Cells, Column, Grid, check_size, quoted, text_of
-from .vocabulary import ARM, FAILURES, GAIN, INCUMBENT, ONE_OF_A_SERIES, REWARD, SUCCESSES, SUMMARY, TRIALS, is_a, tidy
+from .vocabulary import (
+    ARM,
+    CLOCK,
+    FAILURES,
+    GAIN,
+    INCUMBENT,
+    ONE_OF_A_SERIES,
+    REWARD,
+    SUCCESSES,
+    SUMMARY,
+    TRIALS,
+    is_a,
+    tidy,
+)
 
 
 def grid_of(value: Any, source: str, first_row: int = 0, with_index: bool = False) -> Grid:
@@ -68,7 +83,7 @@ def is_numbered(frame: Any) -> bool:
 def counts_by_arm(value: Mapping[Any, Any], source: str) -> Grid:
     """The grid of {arm: (trials, successes)} or {arm: {"trials": …, "successes": …}}."""
     rows = []
-    for name, counts in value.items():
+    for name, counts in zip(value, map(_with_labels, value.values()), strict=True):
         if not (isinstance(counts, Mapping) or (is_sequence(counts) and len(counts) == 2)):
             raise InputError(f"{source}: {quoted(str(name))} has {counts!r}, but needs (trials, successes).")
         if not isinstance(counts, Mapping):
@@ -97,10 +112,7 @@ def counts_by_row(value: Any, source: str) -> Grid:
 
 def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str, Any]]:
     if isinstance(value, Mapping):
-        return [
-            (text_of(name), list(cells.values()) if isinstance(cells, Mapping) else cells)
-            for name, cells in value.items()
-        ]
+        return _columns_of_mapping(value, source, with_index)
     if hasattr(value, "iloc"):
         frame = value.to_frame(name=value.name or "") if value.ndim == 1 else value
         # A log's unnamed numbers are only its rows' former places, while counts may have their arms there.
@@ -110,9 +122,9 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
             frame = frame.reset_index(allow_duplicates=True, names=[name or "" for name in frame.index.names])
         elif len(frame) and _may_have_totals(frame.index):
             frame = frame.reset_index(allow_duplicates=True, names=["index"] * frame.index.nlevels)
-        elif len(frame) and frame.index.dtype.kind == "M" and frame.index[0] > frame.index[-1]:
-            # A table's dates matter only where they may run backwards.
-            frame = frame.reset_index(allow_duplicates=True, names=["date"])
+        elif _is_a_clock(frame.index) and not frame.index.is_monotonic_increasing:
+            # A table's dates matter only where they are out of order.
+            frame = frame.set_axis(frame.index.astype(str)).reset_index(allow_duplicates=True, names=["round"])
         has_no_names = is_numbered(value) and frame.shape == value.shape
         names = [name if isinstance(name, tuple) else (name,) for name in frame.columns]
         return [
@@ -133,7 +145,9 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
         return [("", cells) for cells in array.T]
     if not isinstance(value, Iterable) or hasattr(value, "read"):
         raise InputError(f"{source} is {value!r}, but must be a path, an array, a mapping or a data frame.")
-    rows = list(value)
+    rows = [_with_labels(row) if hasattr(row, "_asdict") else row for row in value]
+    if rows and all(hasattr(row, "iloc") for row in rows):
+        raise InputError(f"{source} is a list of series, which may be rows or columns; make a data frame of them.")
     if rows and all(isinstance(row, Mapping) for row in rows):
         keys = dict.fromkeys(name for row in rows for name in row)
         return [(text_of(name), [row.get(name) for row in rows]) for name in keys]
@@ -141,6 +155,39 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
         if not is_sequence(row) or len(row) != len(rows[0]):
             raise InputError(f"{source}, row {index}: each row must be a sequence, and as long as the first.")
     return [("", cells) for cells in zip(*rows, strict=True)]
+
+
+def _with_labels(values: Any) -> Any:
+    """A series or a named tuple as a mapping, so that its labels are not lost."""
+    return values._asdict() if hasattr(values, "_asdict") else values.to_dict() if hasattr(values, "iloc") else values
+
+
+def _columns_of_mapping(value: Mapping[Any, Any], source: str, with_index: bool) -> list[tuple[str, Any]]:
+    """Columns with labels are paired by them, as in a data frame. Those that share no label are paired by position."""
+    columns = list(value.values())
+    series = [each for each in columns if hasattr(each, "iloc") and each.ndim == 1]
+    if series and all(each.index.equals(series[0].index) for each in series) and len(series) == len(columns) > 1:
+        return _named_columns(type(series[0].to_frame())(dict(value)), source, with_index)
+    labels = [list(each.keys()) for each in columns if isinstance(each, Mapping) or hasattr(each, "iloc")]
+    shared = list(dict.fromkeys(chain(*labels)))
+    if len(shared) == sum(map(len, labels)) or all(each == labels[0] for each in labels):
+        named = {name: list(each.values()) if isinstance(each, Mapping) else each for name, each in value.items()}
+    elif len(labels) == len(columns) and all(len(set(each)) == len(each) for each in labels):
+        named = {name: list(map(dict(_with_labels(each)).get, shared)) for name, each in value.items()}
+    else:
+        raise InputError(f"{source}: the columns' labels differ, so their rows cannot be paired; make a data frame.")
+    has_labels = (
+        len(labels) > 1 and len(shared) == len(next(iter(named.values()))) and shared != list(range(len(shared)))
+    )
+    if has_labels and with_index and any(is_a(role, str(name)) for role in (TRIALS, FAILURES) for name in value):
+        named = {"": shared} | named
+    elif has_labels and not with_index and not isinstance(shared[0], Integral):
+        named = {"index": shared} | named
+    return [(text_of(name), cells) for name, cells in named.items()]
+
+
+def _is_a_clock(index: Any) -> bool:
+    return index.dtype.kind == "M" or hasattr(index, "to_timestamp") or is_a(CLOCK, str(index.name))
 
 
 def _may_have_totals(index: Any) -> bool:

@@ -67,15 +67,19 @@ def labels_rows(grid: Grid, column: Column) -> bool:
         return is_whole and (is_large or are_distinct)
     if name and is_a(INDEX, name):
         in_order = is_large and bool((steps >= 0).all() or (steps <= 0).all())
-        return in_order or (is_whole and (are_distinct or key(name).endswith("id")))
+        return in_order or (
+            is_whole and (are_distinct or ((is_large or key(name) != "id") and key(name).endswith("id")))
+        )
     if is_a(PERHAPS_INDEX, name):
         return is_large and bool((steps > 0).all()) and (is_whole or is_long)
     return is_long and counts_rows(column)
 
 
 def columns_for(role: re.Pattern[str], own_word: str, columns: Sequence[Column]) -> list[Column]:
-    """The columns whose name fits the role. One with the role's own word beats the rest."""
+    """The columns whose name fits the role. One with the role's own word beats the rest, and a name beats its id."""
     fitting = [column for column in columns if is_a(role, column.name)]
+    names = {key(column.name) for column in fitting}
+    fitting = [each for each in fitting if re.sub(" id$|$", " name", key(each.name), count=1) not in names]
     return [column for column in fitting if key(column.name) == own_word] or fitting
 
 

@@ -36,6 +36,7 @@ from .options import ReadOptions
 from .unused import account_for_columns
 from .vocabulary import (
     ARM,
+    BEFORE_THE_TEST,
     EXPERIMENT,
     GAIN,
     METRIC,
@@ -132,12 +133,15 @@ def _find_columns(grid: Grid, options: ReadOptions) -> list[Column]:
         )
         raise grid.ask_for_columns(problem, _SPELLING)
     kinds = [each for each in rest if is_a(METRIC, each.name) and not holds_numbers(each)]
+    kinds += [each for each in grid.columns if each not in arms and _has_a_time_before(each)]
     kinds += [each for each in grid.columns if arms and is_a(EXPERIMENT, each.name)]
     for column in (each for each in kinds if rewards and len(pc.unique(each.cells)) > 1):
         problem = f"{column} suggests that the rows measure different things; keep those of one. To pool them all,"
         raise grid.ask_for_columns(problem, _SPELLING)
-    if arms and len(rewards) == 1 and is_a(VAGUE_REWARD, rewards[0].name):
-        rewards += [column for column in rest if holds_numbers(column) and not is_a(PERHAPS_PROPENSITY, column.name)]
+    if len(rewards) == 1 and key(rewards[0].name) != "reward":
+        is_vague = bool(arms) and is_a(VAGUE_REWARD, rewards[0].name)
+        numeric = (column for column in rest if holds_numbers(column) and not is_a(PERHAPS_PROPENSITY, column.name))
+        rewards += [column for column in numeric if is_vague or is_a(GAIN, column.name)]
     unused = [column for column in grid.columns if column not in rewards and column.name != options.propensity]
     if not arms:
         rest += [each for each in possible_arms(unused) if each not in rest and has_repeats(each)]
@@ -153,6 +157,11 @@ def _find_columns(grid: Grid, options: ReadOptions) -> list[Column]:
     if len(arms) != 1 or len(rewards) != 1:
         raise grid.ask_for_columns("it is not clear which column is the arm and which the reward", _SPELLING)
     return [*arms, *rewards]
+
+
+def _has_a_time_before(column: Column) -> bool:
+    """Whether it marks rows from before the experiment, which no arm has affected."""
+    return any(is_a(BEFORE_THE_TEST, label) for label in {*column.texts(), column.text(len(column.cells) - 1)})
 
 
 def _may_be_a_reward(column: Column) -> bool:

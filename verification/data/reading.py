@@ -19,7 +19,7 @@ from .layout import find_table, refuse_split_numbers
 from .logs import read_log, read_samples
 from .options import ReadOptions
 from .tables import read_table
-from .vocabulary import DEFAULT, LIKELY_DEFAULT, PERHAPS_DEFAULT, is_a, tidy
+from .vocabulary import DEFAULT, LIKELY_DEFAULT, PERHAPS_DEFAULT, is_a, key, tidy
 
 _READERS = {"rewards": read_table, "log": read_log, "counts": read_counts}
 
@@ -130,11 +130,11 @@ def _default_among(names: list[str], wanted: str | None, marked: dict[str, Colum
     """The default's place, and why it was taken."""
     if wanted is None:
         usual = [place for place, name in enumerate(names) if DEFAULT.fullmatch(name) or name in marked]
-        if not usual:
-            usual = [place for place, name in enumerate(names) if is_a(PERHAPS_DEFAULT, name)]
-            # Such a word within a longer name is only a hint, which competes with the first place.
-            if len(usual) == 1 and not is_a(LIKELY_DEFAULT, names[usual[0]]):
-                usual = sorted({0, *usual})
+        usual = usual or [place for place, name in enumerate(names) if is_a(LIKELY_DEFAULT, name)]
+        usual = usual or [place for place, name in enumerate(names) if key(name) == "none"]
+        # Such a word within a longer name is only a hint, which competes with the first place.
+        if not usual and (hinted := [place for place, name in enumerate(names) if is_a(PERHAPS_DEFAULT, name)]):
+            usual = sorted({0, *hinted})
         if len(usual) > 1:
             candidates = listed([quoted(names[place]) for place in usual])
             raise InputError(f"Each of {candidates} may be the default arm; choose one with --default-arm NAME.")

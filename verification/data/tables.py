@@ -1,20 +1,19 @@
 """A reward table: a row for each round, and a column for each arm."""
 
 import re
-from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
-from dateutil.parser import parse
 
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
+from ...bounds.wording import counted
 from .derived import without_derived_columns
 from .grid import Column, Grid, quoted, where
 from .labels import check_names, counts_rows, is_missing, labels_rows
 from .numerals import first_values, holds_numbers, is_number, read_rewards, settle_blanks, to_unit_range
 from .options import ReadOptions
+from .order import out_of_order
 from .vocabulary import (
     ARM,
     CONTEXT,
@@ -37,7 +36,7 @@ from .vocabulary import (
 _SPELLING = "ARM,ARM,…"
 _ROUND_NUMBER = re.compile(r"\D*(?:\d+|0?[.,]0*\d|\d*[.,]\d[59]|\d*[.,]\d\d?[27]5|[1-9]\d*[.,]\d)(?:(?<=[.,]\d)0)?\D*")
 """A number such as people name an arm by: 10, 0.02, 2.5, 0.25, $19.99."""
-_MANY_ROUNDS = 8
+_MANY_ROUNDS, _MANY_ARMS = 8, 20
 _LEADING_COLUMNS = 50
 """Past these, only a column with a telling name is examined, which keeps wide tables quick."""
 
@@ -55,6 +54,12 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
         raise grid.error(
             f"{f'only {columns[0]}' if columns else 'no column'} holds rewards, but a table needs a column for each of "
             "2 or more arms, with commas, semicolons, tabs or spaces between them. For (arm, reward) rows, use --log."
+        )
+    is_wide = len(columns) > max(_MANY_ARMS, 4 * len(grid.rows))
+    if is_wide and not options.columns and not any(name[:1].isalpha() for name in (columns[0].name, columns[-1].name)):
+        raise grid.error(
+            f"{len(columns):,} arms with no names have only {counted(len(grid.rows), 'round')}, so the rows may be the "
+            "arms; transpose the table, or name its columns."
         )
     grid.note_unused(columns)
     settle_blanks(grid, columns, options.blank)
@@ -155,12 +160,10 @@ def _arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
             f"{arms[0]} looks like a loss, or a running total or average, but each cell must be one round's reward."
         )
         raise grid.ask_for_columns(f"{problem} If it is,", _SPELLING)
-    labels = (each for each in grid.columns[:_LEADING_COLUMNS] if each not in arms and not is_a(TOTAL, each.name))
-    for column in filter(_runs_backwards, labels):
-        problem = (
-            f"the dates or rounds in {column} run backwards; put the oldest row first. To replay the rows as they are,"
-        )
-        raise grid.ask_for_columns(problem, _SPELLING)
+    labels = [each for each in grid.columns[:_LEADING_COLUMNS] if each not in arms and not is_a(TOTAL, each.name)]
+    if clock := out_of_order(labels):
+        problem = f"the dates or rounds in {clock} run backwards, or out of order; put the oldest row first."
+        raise grid.ask_for_columns(f"{problem} To replay the rows as they are,", _SPELLING)
     return arms
 
 
@@ -177,16 +180,6 @@ def _unlike_the_others(columns: list[Column]) -> list[Column]:
     levels = {column: set(each) for column, each in values.items() if each is not None and len(each) >= _MANY_ROUNDS}
     has_finer_arms = sum(len(each) > 2 for each in levels.values()) > 1
     return [column for column in others if has_finer_arms and levels.get(column) == {0, 1}]
-
-
-def _runs_backwards(label: Column) -> bool:
-    """Whether its numbers or dates only fall. Dates may have the day or the month first."""
-    readings: list[Any] = [values] if (values := first_values(label)) is not None else []
-    for day_first in False, True:
-        with suppress(ValueError, OverflowError, TypeError):
-            dates = [parse(cell, dayfirst=day_first, ignoretz=True) for cell in filter(DATE.fullmatch, label.texts())]
-            readings.append(np.array(dates, "datetime64[us]").astype(np.int64))
-    return any((np.diff(each) <= 0).all() and len(np.unique(each)) > 2 for each in readings)
 
 
 def _are_running_figures(columns: list[Column], options: ReadOptions) -> bool:

@@ -36,7 +36,7 @@ def are_opposites(failures: str, successes: str) -> bool:
 
 
 def _counted(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:(?:n|num|number|#|total|unique)(?: of)? |no of )?(?:{words})(?: count| total)?")
+    return re.compile(rf"(?:(?:n|num|number|#|total|unique|sum)(?: of)? |no of )?(?:{words})(?: count| total)?")
 
 
 ARM = re.compile(
@@ -44,10 +44,10 @@ ARM = re.compile(
     r"option|choice|item|trt)(?: id| name| label)?"
 )
 SURELY_ARM = re.compile(
-    r"(?:.* )?(?:arms?|actions?|variant|variation)(?: .*)?|"
+    r"(?:.* )?(?:arms?|variant|variation)(?: .*)?|"
     r"(?:treatment|trt|(?:test|experiment|ab) .+)(?: id| name| label)?"
 )
-"""The other names of `ARM` may also describe a user, as an app's version or a patient's condition does."""
+"""The other names of `ARM` may also describe a user, as an app's version or a visitor's action does."""
 REWARD = re.compile(
     r"(?:rewards?|outcome|payoff|gain|result|response|value|revenue|y|success|converted|conversion|click|clicked|voted)"
     r"(?: [%$€£¥₹])?"
@@ -56,14 +56,16 @@ VAGUE_REWARD = re.compile(r"value|response|result|gain")
 """It may as well be a policy's estimate or a server's status, so it yields to no other column of numbers in silence."""
 TRIALS = _counted(
     "n|trials|total|pulls|plays|visitors|visits|users|sessions|impressions|views|assigned|sent|recipients|exposures|"
-    "participants|subjects|samples|sample size|size|attempts"
+    "participants|subjects|samples|sample size|size|attempts|impr|delivered|"
+    "count(?: of)?(?: (?:user|visitor|session) id)?"
 )
 SUCCESSES = _counted(
     "k|success|successes|conversions?|converted|clicks?|clicked|voted|votes|voters|wins|purchases|purchased|bought|"
-    "buyers|orders|signups|sign ups|responses|responded|responders|opens|opened|hits|yes|true"
+    "buyers|orders|signups|sign ups|signed up|booked|bookings|subscribed|"
+    "responses|responded|responders|opens|opened|hits|yes|true|sum"
 )
-FAILURES = _counted("failures?|fails|failed")
-WEIGHT = re.compile(rf"count|counts|weight|freq|frequency|{TRIALS.pattern}")
+FAILURES = _counted("failures?|fails?|failed")
+WEIGHT = re.compile(rf"counts|weight|freq|frequency|{TRIALS.pattern}")
 RATE = re.compile(r"(?:.* )?(?:%|‰|percent|percentage|pct|rate|ratio|share|per|ctr|cvr)(?: .*)?")
 PERCENT = re.compile(r"(?:.*\D )?(?:%|percent|pct)")
 PROPENSITY = re.compile(
@@ -85,11 +87,11 @@ CONTEXT = re.compile(rf"(?:context|segment|stratum|cohort|cluster|state|treated|
 ONE_OF_A_SERIES = re.compile(rf"(?:(?:{ARM.pattern}) ?|[a-z] ?(?=\d))?(?:[a-z]|\d+)")
 _INCUMBENT = (
     "control|ctrl|default|baseline|old|original|current|existing|legacy|incumbent|champion|status quo|hold ?out|"
-    "safe|placebo|untreated|no treatment"
+    "holdback|safe|placebo|untreated|unexposed|no treatment|usual care|reference|contr[oô]le|kontroll(?:e|gruppe)"
 )
 INCUMBENT = re.compile(rf"(?:{_INCUMBENT})(?: .*)?")
 LIKELY_DEFAULT = re.compile(rf"(?:{_INCUMBENT})(?: (?:arm|group|variant|version|page|design|model|policy))?")
-PERHAPS_DEFAULT = re.compile(rf"(?:.* )?(?:{_INCUMBENT})\d*(?: .*)?")
+PERHAPS_DEFAULT = re.compile(rf"(?:.* )?(?:{_INCUMBENT})\d*(?: .*)?|no \D+")
 
 INDEX = re.compile(
     r"|#|index|idx|unnamed \d+|level \d+|(?:.* )?id|(?:row|round)(?: no| nr| num| number| #)?|"
@@ -102,6 +104,9 @@ PERHAPS_INDEX = re.compile(
 )
 SUBJECT_ID = re.compile(r"(?:user|visitor|customer|session|patient|request|event) id")
 PERIOD = re.compile(r"t|ts|time|period|hour|(?:week)?day|week|month|quarter|year|(?:.* )?(?:date|datetime|timestamp)")
+CLOCK = re.compile(rf"{PERIOD.pattern}|rounds?|(?:time ?)?step|iter(?:ation)?|round (?:no|nr|num|number|#)")
+CYCLE = re.compile(r"hour|(?:week)?day|week|month|quarter")
+"""A clock that may start again."""
 REMARKS = re.compile(r"notes?|comments?|remarks?|description")
 TOTAL = re.compile(
     r"(?:grand |sub ?|row |column )?(?:totals?|sum|average|avg|mean|median)|overall|all|all (?:arms|variants|groups)|"
@@ -115,11 +120,14 @@ DERIVED = re.compile(
 )
 """A row or a column that may be worked out from the arms, or describe the round."""
 EXPERIMENT = re.compile(r"(?:experiment|exp|study)(?: name| key| id)?|test (?:name|key|id)")
-METRIC = re.compile(r"(?:metric|measure|kpi|event|goal|variable)(?: name| type)?")
+METRIC = re.compile(r"(?:metric|measure|kpi|event|goal|variable|currency|unit)(?: name| type| code)?")
+BEFORE_THE_TEST = re.compile(r"(?:pre|before)(?: ?(?:test|period|experiment|treatment))?")
 DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.*\((?:control|default|baseline)\)")
 
 MISSING = frozenset(("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "#n/a", "\\n", "-", "–", "—", ".", "?"))
-PLACEHOLDER = re.compile(r"(?i)[(<\[](?:[^\W\d]| ){3,}[)>\]]|not set|unassigned|undefined")
+PLACEHOLDER = re.compile(
+    r"(?i)[(<\[](?:[^\W\d]| ){3,}[)>\]]|not set|unassigned|undefined|unknown|excluded|[$_]+multiple_*|not[ _]in[ _]\w+"
+)
 """What exports write for a missing label: mostly words in brackets, such as (not set) and (blank)."""
 SCALED = re.compile(
     r"(?i)\b(?:in|×|x) (?:thousands|millions|hundreds|1,?000s?)\b|\((?:thousands|millions|'?000s?)\)|'000"
@@ -134,5 +142,5 @@ ONE_PERIOD = re.compile(rf"(?i)[^\W\d]* ?\d+|(?:{_MONTH}|mon|tue|wed|thu|fri|sat
 """A day, week or month that has no date: 7, Week 3, Monday."""
 DATE = re.compile(
     rf"(?i)(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?:[ T,].*)?|\d{{4}}[-/ ]?[WQ]\d\d?|\d{{4}}[-/]\d\d|\d\d?:\d\d.*|"
-    rf"(?:\w+\.?,? |\d\d?-)?(?:{_MONTH})[a-z]*\.?[- ]\d.*)"
+    rf"(?:\w+\.?,? |\d\d?-)?(?:{_MONTH})[a-z]*\.?[- ]\d.*|\d\d?[- ](?:{_MONTH})[a-z]*)"
 )

@@ -1,3 +1,6 @@
+from collections import Counter, namedtuple
+
+import numpy as np
 import pandas as pd
 import pytest
 from regretproof.bounds.errors import InputError
@@ -54,3 +57,47 @@ def test_a_pair_of_sequences_may_be_two_arms_or_two_columns():
         read_data(counts=([2000, 1000], [200, 150]))
     for rows in [(2000, 200), (1000, 150)], [[2000, 200], [1000, 150]], ((2000, 200), (1000, 150)):
         assert read_data(counts=rows).rates.tolist() == [0.1, 0.15]
+
+
+@pytest.mark.parametrize("labelled", [dict, pd.Series, Counter])
+@pytest.mark.parametrize("successes", [{"B": 130, "Control": 100}, {"Control": 100, "B": 130}])
+def test_labelled_columns_are_paired_by_their_labels(labelled, successes):
+    data = read_data(counts={"trials": labelled({"B": 1040, "Control": 1000}), "successes": labelled(successes)})
+    assert (data.arm_names, data.rates.tolist()) == (["Control", "B"], [0.1, 0.125])
+    pulls = {"arm": {"u1": "A", "u2": "B", "u3": "A", "u4": "B"}, "reward": {"u2": 1, "u4": 1, "u1": 0, "u3": 0}}
+    assert read_data(log={name: labelled(cells) for name, cells in pulls.items()}).means.tolist() == [0, 1]
+
+
+def test_a_label_that_one_column_lacks_is_a_blank():
+    counts = {"trials": Counter(A=10, B=20), "successes": Counter(B=5)}
+    with pytest.raises(InputError, match="--blank zero"):
+        read_data(counts=counts)
+    assert read_data(counts=counts, blank="zero").rates.tolist() == [0, 0.25]
+
+
+def test_series_of_rewards_are_paired_by_date_or_by_position_if_they_share_none():
+    first = pd.Series([0.1, 0.2, 0.4], pd.date_range("2024-01-01", periods=3))
+    assert read_data(rewards={"A": first, "B": first[::-1]}).table.tolist() == [[0.1, 0.1], [0.2, 0.2], [0.4, 0.4]]
+    assert read_data(rewards={"A": first, "B": first.shift(9, "D")}).table.shape == (3, 2)
+    with pytest.raises(InputError, match="--blank"):
+        read_data(rewards={"A": first, "B": first.shift(1, "D")})
+
+
+@pytest.mark.parametrize("labelled", [dict, pd.Series, lambda fields: namedtuple("Counts", fields)(**fields)])
+def test_an_arms_counts_keep_their_labels(labelled):
+    counts = {"A": labelled({"failures": 900, "successes": 100}), "B": labelled({"successes": 130, "failures": 910})}
+    assert read_data(counts=counts).sizes == [1000, 1040]
+
+
+def test_counts_of_each_outcome_are_no_trials_and_successes():
+    with pytest.raises(InputError, match="needs the keys 'trials' and 'successes'"):
+        read_data(counts={name: pd.Series([0, 0, 1]).value_counts() for name in "AB"})
+
+
+def test_a_table_whose_rows_may_be_the_arms_is_refused():
+    frame = pd.DataFrame(np.random.default_rng(0).random((200, 2)), columns=["A", "B"])
+    for value in frame.T, frame.to_dict("index"), frame.T.to_numpy():
+        with pytest.raises(InputError, match="transpose"):
+            read_data(rewards=value)
+    with pytest.raises(InputError, match="may be rows or columns"):
+        read_data(rewards=[frame.A, frame.B])

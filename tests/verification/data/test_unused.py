@@ -102,3 +102,24 @@ def test_arms_that_fall_into_groups_may_be_separate_experiments(saved, labels):
 def test_a_log_of_several_experiments_with_the_same_arms_is_asked_about(saved, name):
     with pytest.raises(InputError, match="measure different things"):
         read_data(log=saved(f"{name},variant,converted\n1,A,0\n1,B,1\n2,A,1\n2,B,1\n"))
+
+
+@pytest.mark.parametrize("labels", [("control", "treatment"), ("old_page", "new_page"), "AB"])
+@pytest.mark.parametrize("name", ["action", "variant"])
+def test_labels_of_an_experiment_outweigh_another_columns_name(saved, name, labels):
+    pulls = "".join(f"{labels[row % 2]},{'view' if row < 4 else 'buy'},{row % 2}\n" for row in range(8))
+    with pytest.raises(InputError, match="the arm may be"):
+        read_data(log=saved(f"split,{name},converted\n{pulls}"))
+
+
+@pytest.mark.parametrize("name", ["in_control", "control_flag", "is_ctrl", "in_holdout", "is_original", "isReference"])
+def test_a_flag_for_the_control_may_be_named_in_many_ways(saved, name):
+    assert read_data(counts=saved(f"{name},users,orders\nFalse,1040,130\nTrue,1000,100\n")).arm_names[0] == "True"
+    assert read_data(counts=saved(f"arm,{name},users,orders\nX,0,1040,130\nZ,1,1000,100\n")).arm_names[0] == "Z"
+
+
+@pytest.mark.parametrize(("name", "labels"), [("period", ("pre", "post")), ("currency", ("USD", "JPY"))])
+def test_rows_on_different_scales_are_not_pooled(saved, name, labels):
+    pulls = "".join(f"{arm},{label},0.5\n" for arm in "AB" for label in labels)
+    with pytest.raises(InputError, match="measure different things"):
+        read_data(log=saved(f"variant,{name},revenue\n{pulls}"))

@@ -1,0 +1,53 @@
+import pandas as pd
+import pytest
+from regretproof.bounds.errors import InputError
+from regretproof.verification import read_data
+
+DAYS = pd.date_range("2023-12-20", periods=600)
+
+
+def table(name, labels):
+    return f"{name},A,B\n" + "".join(f"{label},{row % 2},{row % 3 % 2}\n" for row, label in enumerate(labels))
+
+
+IN_ORDER = {
+    "rounds": ("round", range(1, 600)),
+    "rounds with a word": ("step", [f"Step {step}" for step in range(1, 30)]),
+    "quarters": ("quarter", [f"{year}Q{part}" for year in (2023, 2024) for part in range(1, 5)]),
+    "month first": ("date", DAYS.strftime("%m/%d/%Y")),
+    "day first": ("date", DAYS.strftime("%d/%m/%Y")),
+    "year first": ("when", DAYS.strftime("%Y-%m-%d")),
+    "no year": ("date", DAYS[12:90].strftime("%d %b")),
+}
+
+
+@pytest.mark.parametrize(("name", "labels"), IN_ORDER.values(), ids=IN_ORDER)
+def test_rows_out_of_order_are_replayed_only_when_told(saved, name, labels):
+    labels = list(labels)
+    assert len(read_data(rewards=saved(table(name, labels))).table) == len(labels)
+    half = len(labels) // 2
+    for other in labels[::-1], labels[half:] + labels[:half], labels[::2] + labels[1::2]:
+        with pytest.raises(InputError, match="out of order"):
+            read_data(rewards=saved(table(name, other)))
+        assert len(read_data(rewards=saved(table(name, other)), columns="A,B").table) == len(labels)
+
+
+def test_rounds_sorted_as_text_are_out_of_order(saved):
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=saved(table("round", sorted(map(str, range(1, 30))))))
+
+
+def test_another_column_may_start_again_beside_the_dates(saved):
+    labels = [f"2024-01-0{day},{hour}:30" for day in (1, 2, 3) for hour in (9, 15)]
+    assert len(read_data(rewards=saved(table("date,time", labels))).table) == 6
+
+
+@pytest.mark.parametrize(
+    "index", [pd.Index([1, 2, 3], name="round"), pd.period_range("2024-01", periods=3, freq="M"), DAYS[:3]]
+)
+def test_a_frames_index_shows_its_order(index):
+    frame = pd.DataFrame({"A": [0, 0, 1], "B": [1, 1, 0]}, index)
+    assert read_data(rewards=frame).table.tolist() == frame.to_numpy().tolist()
+    for rows in [2, 1, 0], [0, 2, 1]:
+        with pytest.raises(InputError, match="out of order"):
+            read_data(rewards=frame.iloc[rows])

@@ -1,0 +1,54 @@
+"""The order of a table's rows, which are replayed from the top."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from dateutil.parser import parse
+
+from .grid import HEAD_ROWS, Column
+from .vocabulary import CLOCK, CYCLE, DATE, is_a
+
+_ANY_LEAP_YEAR = datetime(2000, 1, 1)
+
+
+def out_of_order(labels: Sequence[Column]) -> Column | None:
+    """A column that shows it: one that only falls, or dates or rounds where no such column only rises."""
+    clocks: dict[Column, bool] = {}
+    for column in labels:
+        is_cycle = is_a(CYCLE, column.name) and not DATE.fullmatch(column.text(0))
+        readings = [each for each in _readings(_sample(column, is_cycle)) if len(set(each)) > 1]
+        if any(len(set(each)) > 2 and each == sorted(each, reverse=True) for each in readings):
+            return column
+        if readings and (is_cycle or is_a(CLOCK, column.name) or DATE.fullmatch(column.text(0))):
+            clocks[column] = any(_rises(each, is_cycle) for each in readings)
+    return None if any(clocks.values()) else next(iter(clocks), None)
+
+
+def _sample(column: Column, is_cycle: bool) -> list[str]:
+    """The first cells, and some from all over the rest."""
+    rest = range(HEAD_ROWS, 0 if is_cycle else len(column.cells), 1 + len(column.cells) // HEAD_ROWS)
+    return [*column.texts(), *map(column.text, rest)]
+
+
+def _readings(cells: list[str]) -> list[list[Any]]:
+    """The cells as dates, with the day or the month first, or else as the numbers in them, as in 7 or 2024 Q3."""
+    readings: list[list[Any]] = []
+    if dates := list(filter(DATE.fullmatch, cells)):
+        for day_first in (False,) if dates[0][:4].isdigit() else (False, True):
+            with suppress(ValueError, OverflowError):
+                readings.append(
+                    [parse(cell, default=_ANY_LEAP_YEAR, dayfirst=day_first, ignoretz=True) for cell in dates]
+                )
+    with suppress(ValueError):
+        readings = readings or [[(each,) for each in np.array(cells, float).tolist()]]
+    numbers = (tuple(map(int, re.findall(r"\d{1,18}", cell.replace(",", "")))) for cell in cells)
+    return readings or [list(filter(None, numbers))]
+
+
+def _rises(values: list[Any], may_start_again: bool) -> bool:
+    return all(before <= after or (may_start_again and after[0] <= 1) for before, after in pairwise(values))
