@@ -51,4 +51,12 @@ def _readings(cells: list[str]) -> list[list[Any]]:
 
 
 def _rises(values: list[Any], may_start_again: bool) -> bool:
-    return all(before <= after or (may_start_again and after[0] <= 1) for before, after in pairwise(values))
+    falls = [(before, after) for before, after in pairwise(values) if before > after]
+    if isinstance(values[0], datetime):
+        return all(_is_new_year(*each) for each in falls)
+    return all(may_start_again and after[0] <= 1 for _, after in falls)
+
+
+def _is_new_year(before: datetime, after: datetime) -> bool:
+    """Dates without a year start again."""
+    return before.year == _ANY_LEAP_YEAR.year and (before.month, after.month) == (12, 1)

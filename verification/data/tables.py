@@ -1,6 +1,7 @@
 """A reward table: a row for each round, and a column for each arm."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pyarrow.compute as pc
@@ -44,6 +45,9 @@ _LEADING_COLUMNS = 50
 def read_table(grid: Grid, options: ReadOptions) -> Data:
     if grid.is_document and options.header is None and not grid.has_header:
         _settle_first_row(grid, options)
+    elif not (grid.is_document or options.columns) and _names_are_rewards(grid):
+        problem = "the columns' names look like rewards, so the first round may have been read as a header."
+        raise grid.ask_for_columns(f"{problem} If they name the arms,", _SPELLING)
     is_bare_array = not (grid.is_document or grid.has_header)
     _drop_totals(grid)
     if options.columns is not None:
@@ -73,6 +77,17 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
     if grid.is_document and not grid.has_header:
         grid.notes.append(f"With no header, the arms are numbered from 0, and row {grid.rows[0]} is the first round.")
     return Data(table=to_unit_range(values, grid, columns, options).T, arm_names=names)
+
+
+def _names_are_rewards(grid: Grid) -> bool:
+    """As in a frame read from a file with no header, where pandas also turns a second 1 into 1.1."""
+    names = [column.name for column in grid.columns]
+    if not all(re.fullmatch(r"\d+(?:\.\d+)*", name) for name in names):
+        return False
+    is_renamed = any(f"{name}.1" in names for name in names) and all(
+        name[:2] in ("0", "1", "0.", "1.") for name in names
+    )
+    return is_renamed or not all(map(_ROUND_NUMBER.fullmatch, names))
 
 
 def _settle_first_row(grid: Grid, options: ReadOptions) -> None:
@@ -170,6 +185,9 @@ def _arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
 def _unlike_the_others(columns: list[Column]) -> list[Column]:
     """Those with a context's name, or outside a series such as A, B, or with only 0 and 1 beside finer rewards."""
     in_series = {column for column in columns if is_a(ONE_OF_A_SERIES, column.name)}
+    # One series has one stem, so x1 is not of a kind with A and B.
+    stems = Counter(_stem(column.name) for column in in_series)
+    in_series = {column for column in in_series if _stem(column.name) == stems.most_common(1)[0][0]}
     others = [each for each in columns if each.name and each not in in_series and not is_a(INCUMBENT, each.name)]
     names = {column.name for column in in_series}
     if len(in_series) >= len(others) and any(name[:-1] + chr(ord(name[-1]) + 1) in names for name in names):
@@ -180,6 +198,10 @@ def _unlike_the_others(columns: list[Column]) -> list[Column]:
     levels = {column: set(each) for column, each in values.items() if each is not None and len(each) >= _MANY_ROUNDS}
     has_finer_arms = sum(len(each) > 2 for each in levels.values()) > 1
     return [column for column in others if has_finer_arms and levels.get(column) == {0, 1}]
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(?:\d+|.)$", "", name, count=1).casefold()
 
 
 def _are_running_figures(columns: list[Column], options: ReadOptions) -> bool:

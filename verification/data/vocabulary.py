@@ -73,7 +73,7 @@ PROPENSITY = re.compile(
     r"(?:action|arm|logging|assignment|selection) prob(?:ability)?"
 )
 PERHAPS_PROPENSITY = re.compile(
-    r"p|pi|w|wt|wgt|"
+    r"p|pi|w|wt|wgt|iw|log ?(?:p|pi|prob)|"
     r"(?:.* )?(?:propensit\w*|pscore|prob|probs|probabilit\w*|ipt?w|ips|weights?|traffic|allocation)(?: .*)?"
 )
 NO_REWARD = re.compile(

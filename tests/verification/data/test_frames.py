@@ -101,3 +101,9 @@ def test_a_table_whose_rows_may_be_the_arms_is_refused():
             read_data(rewards=value)
     with pytest.raises(InputError, match="may be rows or columns"):
         read_data(rewards=[frame.A, frame.B])
+
+
+@pytest.mark.parametrize("text", ["0.237,0.035\n0.95,0.226\n0.1,0.4\n", "1,0,1\n0,0,1\n1,1,0\n"])
+def test_a_frame_whose_header_was_a_round_is_asked_about(saved, text):
+    with pytest.raises(InputError, match="may have been read as a header"):
+        read_data(rewards=pd.read_csv(saved(text)))

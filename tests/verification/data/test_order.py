@@ -51,3 +51,7 @@ def test_a_frames_index_shows_its_order(index):
     for rows in [2, 1, 0], [0, 2, 1]:
         with pytest.raises(InputError, match="out of order"):
             read_data(rewards=frame.iloc[rows])
+
+
+def test_dates_without_a_year_may_pass_the_new_year(saved):
+    assert len(read_data(rewards=saved(table("date", DAYS[:30].strftime("%d %b")))).table) == 30

@@ -373,3 +373,8 @@ def test_running_averages_are_told_from_rewards(rounds, decimals, seed):
 def test_a_log_of_numbered_arms_is_no_table(saved, header):
     with pytest.raises(InputError, match="may be meant for --log"):
         read_data(rewards=saved(f"{header}\n0,1\n1,1\n1,0\n0,0\n"))
+
+
+def test_a_feature_is_not_one_of_the_lettered_arms(saved):
+    with pytest.raises(InputError, match=r"'x1'\) is unlike the other columns"):
+        read_data(rewards=saved("x1,A,B\n0.3,0.5,0.1\n0.7,0.2,0.9\n"))
