@@ -13,7 +13,7 @@ from .grid import HEAD_ROWS, Column, Grid, quoted
 from .labels import columns_for, counts_rows, has_repeats, possible_arms, read_arms
 from .numerals import TRUTH, has_sign, holds_numbers, read_numbers, settle_blanks
 from .options import ReadOptions
-from .unused import account_for_columns
+from .unused import Roles, account_for_columns
 from .vocabulary import (
     ARM,
     CONTEXT,
@@ -37,6 +37,7 @@ _IF_FAILURES = "If there are failures in place of trials, name the two columns f
 _LEAST_GROWTH = 1.5
 """Of the trials from a first day to a second, in running totals."""
 _MOST_CORRECTED = 0.2
+_MANY_DAYS = 5
 
 
 def read_counts(grid: Grid, options: ReadOptions) -> Data:
@@ -75,7 +76,7 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
     names = [f"arm {place}" for place in range(len(grid.rows))]
     if arm:
         names, arms, sizes = read_arms(grid, arm, options)
-        account_for_columns(grid, arm, names, arms, columns, options, _SPELLING)
+        account_for_columns(grid, Roles(arm, columns, names, arms), options)
         counts = _added_up(grid, arm, strata, arms, counts, options) if sizes.max() > 1 else counts
     for place in np.flatnonzero(counts[0] == 0)[:1]:
         raise grid.error(f"the arm {quoted(names[place])} has no trials, but needs 1 or more; leave it out.")
@@ -191,8 +192,16 @@ def _is_one_period(column: Column, label: str) -> bool:
 
 
 def _may_be_running_totals(arms: NDArray[np.int32], counts: Floats) -> bool:
-    """In any order, and but for corrections, no such row has more trials and fewer successes than another."""
-    by_arm = [rows[:, :HEAD_ROWS] for rows in np.split(counts[:, arms.argsort()], np.bincount(arms).cumsum()[:-1], 1)]
+    """In any order, and but for corrections, no such row has more trials and fewer successes than another.
+
+    Or the successes alone may be running totals, and rise with each row.
+    """
+    by_arm = [
+        rows[:, :HEAD_ROWS]
+        for rows in np.split(counts[:, arms.argsort(kind="stable")], np.bincount(arms).cumsum()[:-1], 1)
+    ]
+    if all(rows.shape[1] >= _MANY_DAYS and (np.diff(rows[1]) > 0).all() for rows in by_arm):
+        return True
     if any(rows.shape[1] == 2 and 1 < rows[0].max() / max(1, rows[0].min()) < _LEAST_GROWTH for rows in by_arm):
         return False
     steps = np.hstack([(rows[:, :, None] - rows[:, None]).reshape(2, -1) for rows in by_arm])

@@ -122,7 +122,7 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
             frame = frame.reset_index(allow_duplicates=True, names=[name or "" for name in frame.index.names])
         elif len(frame) and _may_have_totals(frame.index):
             frame = frame.reset_index(allow_duplicates=True, names=["index"] * frame.index.nlevels)
-        elif _is_a_clock(frame.index) and not frame.index.is_monotonic_increasing:
+        elif _is_a_clock(frame.index) and (frame.index.dtype.kind == "O" or not frame.index.is_monotonic_increasing):
             # A table's dates matter only where they are out of order.
             frame = frame.set_axis(frame.index.astype(str)).reset_index(allow_duplicates=True, names=["round"])
         has_no_names = is_numbered(value) and frame.shape == value.shape
@@ -179,10 +179,11 @@ def _columns_of_mapping(value: Mapping[Any, Any], source: str, with_index: bool)
     has_labels = (
         len(labels) > 1 and len(shared) == len(next(iter(named.values()))) and shared != list(range(len(shared)))
     )
-    if has_labels and with_index and any(is_a(role, str(name)) for role in (TRIALS, FAILURES) for name in value):
+    has_counts = any(is_a(role, str(name)) for role in (TRIALS, FAILURES) for name in value)
+    if has_labels and with_index and (has_counts or isinstance(shared[0], str)):
         named = {"": shared} | named
     elif has_labels and not with_index and not isinstance(shared[0], Integral):
-        named = {"index": shared} | named
+        named = {"round" if str(shared[0]).isdigit() else "index": shared} | named
     return [(text_of(name), cells) for name, cells in named.items()]
 
 

@@ -33,17 +33,13 @@ from .numerals import (
     to_unit_range,
 )
 from .options import ReadOptions
-from .unused import account_for_columns
+from .unused import Roles, account_for_columns
 from .vocabulary import (
     ARM,
-    BEFORE_THE_TEST,
-    EXPERIMENT,
     GAIN,
-    METRIC,
     PERHAPS_PROPENSITY,
     PROPENSITY,
     REWARD,
-    VAGUE_REWARD,
     WEIGHT,
     is_a,
     key,
@@ -75,7 +71,6 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
     for name in filter(_FRACTION.fullmatch, () if grid.has_header else names):
         problem = f"{quoted(name)} is taken for an arm, but looks like a reward; give the columns a header."
         raise grid.error(problem, int((arms == names.index(name)).argmax()))
-    account_for_columns(grid, arm, names, arms, [reward], options, _SPELLING)
     if not options.header:
         _check_set_aside(grid, [*names, *([arm.name] if reward.name[:1].isdigit() and not options.columns else [])])
     if grid.is_document and options.header is None and not grid.has_header and sizes[0] == 1:
@@ -86,6 +81,8 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
         problem = "each arm has one row for each reward, so another column may count the pulls. If a row is one pull"
         raise grid.ask_for_columns(problem, _SPELLING)
     propensity = _propensity_column(grid, [arm, reward], len(names), options.propensity)
+    declined = [each for each in grid.columns if options.propensity and _may_be_the_propensity(each, len(names))]
+    account_for_columns(grid, Roles(arm, [reward], names, arms), options, settled=[propensity, *declined])
     grid.note_unused([arm, reward, propensity])
     # Sorting 16-bit keys is a radix sort, so the time stays linear.
     order = np.argsort(arms.astype(np.uint16) if len(names) <= 2**16 else arms, kind="stable")
@@ -132,16 +129,6 @@ def _find_columns(grid: Grid, options: ReadOptions) -> list[Column]:
             "for trials and successes, use --counts. To read each row as one pull,"
         )
         raise grid.ask_for_columns(problem, _SPELLING)
-    kinds = [each for each in rest if is_a(METRIC, each.name) and not holds_numbers(each)]
-    kinds += [each for each in grid.columns if each not in arms and _has_a_time_before(each)]
-    kinds += [each for each in grid.columns if arms and is_a(EXPERIMENT, each.name)]
-    for column in (each for each in kinds if rewards and len(pc.unique(each.cells)) > 1):
-        problem = f"{column} suggests that the rows measure different things; keep those of one. To pool them all,"
-        raise grid.ask_for_columns(problem, _SPELLING)
-    if len(rewards) == 1 and key(rewards[0].name) != "reward":
-        is_vague = bool(arms) and is_a(VAGUE_REWARD, rewards[0].name)
-        numeric = (column for column in rest if holds_numbers(column) and not is_a(PERHAPS_PROPENSITY, column.name))
-        rewards += [column for column in numeric if is_vague or is_a(GAIN, column.name)]
     unused = [column for column in grid.columns if column not in rewards and column.name != options.propensity]
     if not arms:
         rest += [each for each in possible_arms(unused) if each not in rest and has_repeats(each)]
@@ -157,11 +144,6 @@ def _find_columns(grid: Grid, options: ReadOptions) -> list[Column]:
     if len(arms) != 1 or len(rewards) != 1:
         raise grid.ask_for_columns("it is not clear which column is the arm and which the reward", _SPELLING)
     return [*arms, *rewards]
-
-
-def _has_a_time_before(column: Column) -> bool:
-    """Whether it marks rows from before the experiment, which no arm has affected."""
-    return any(is_a(BEFORE_THE_TEST, label) for label in {*column.texts(), column.text(len(column.cells) - 1)})
 
 
 def _may_be_a_reward(column: Column) -> bool:
@@ -180,19 +162,21 @@ def _propensity_column(grid: Grid, used: list[Column], arms: int, wanted: str | 
     others = [column for column in grid.columns if column not in used]
     if len(named := [column for column in others if is_a(PROPENSITY, column.name) and holds_numbers(column)]) == 1:
         return named[0]
-    for column in others:
-        values = first_values(column)
-        are_chances = values is not None and values.min() > 0 and values.max() <= 1 and values.min() < 1
-        # The inverse of a propensity has the number of arms as its mean, which a short log's mean falls short of.
-        is_calibrated = values is not None and are_chances and arms / 4 < np.mean(1 / values) < 2 * arms
-        # A cell of text may list every arm's chance.
-        is_named = is_a(PERHAPS_PROPENSITY, column.name) and any(map(_DIGIT.search, column.texts()))
-        if (is_calibrated or is_named) and len(pc.unique(column.cells)) > 1:
-            raise grid.error(
-                f"{column} may hold each pull's propensity, without which the arms' means would be biased; give "
-                f"--propensity {column.position + 1} if it is the chance that the row's arm had, or --propensity none."
-            )
+    for column in (each for each in others if _may_be_the_propensity(each, arms)):
+        raise grid.error(
+            f"{column} may hold each pull's propensity, without which the arms' means would be biased; give "
+            f"--propensity {column.position + 1} if it is the chance that the row's arm had, or --propensity none."
+        )
     return None
+
+
+def _may_be_the_propensity(column: Column, arms: int) -> bool:
+    # A cell of text may list every arm's chance.
+    may_be = is_a(PERHAPS_PROPENSITY, column.name) and any(map(_DIGIT.search, column.texts()))
+    if (values := first_values(column)) is not None and values.min() > 0 and (values % 1).any():
+        # The inverse of a propensity has the number of arms as its mean, which a short log's mean falls short of.
+        may_be |= any(each.min() >= 1 and arms / 4 < each.mean() < 2 * arms for each in (1 / values, values))
+    return may_be and len(pc.unique(column.cells)) > 1
 
 
 def _read_propensities(grid: Grid, column: Column, options: ReadOptions) -> Floats:

@@ -19,7 +19,7 @@ from .layout import find_table, refuse_split_numbers
 from .logs import read_log, read_samples
 from .options import ReadOptions
 from .tables import read_table
-from .vocabulary import DEFAULT, LIKELY_DEFAULT, PERHAPS_DEFAULT, is_a, key, tidy
+from .vocabulary import DEFAULT, LIKELY_DEFAULT, NO_TREATMENT, PERHAPS_DEFAULT, is_a, tidy
 
 _READERS = {"rewards": read_table, "log": read_log, "counts": read_counts}
 
@@ -95,13 +95,13 @@ def read_data(
             raise InputError(f"--header is for text files and workbooks, and {grid.source} is neither; drop it.")
         if not len(grid.rows):
             raise grid.error("there are no rows of data; check that it is the one you meant.")
+        if options.decimal != ".":
+            refuse_split_numbers(grid, are_counts=kind == "counts")
         data, source, notes = _READERS[kind](grid, options), grid.source, grid.notes
         marked = grid.marked_defaults
         for index in np.flatnonzero(np.isin(grid.rows, grid.hidden_rows))[:1] if grid.hidden_rows else ():
             problem = "the row is hidden or filtered out, so it may not be meant; show such rows, or delete them."
             raise grid.error(problem, int(index))
-        if options.decimal != ".":
-            refuse_split_numbers(grid, are_counts=kind == "counts")
 
     names = list(data.arm_names or ())
     if len(names) < least_arms:
@@ -131,7 +131,7 @@ def _default_among(names: list[str], wanted: str | None, marked: dict[str, Colum
     if wanted is None:
         usual = [place for place, name in enumerate(names) if DEFAULT.fullmatch(name) or name in marked]
         usual = usual or [place for place, name in enumerate(names) if is_a(LIKELY_DEFAULT, name)]
-        usual = usual or [place for place, name in enumerate(names) if key(name) == "none"]
+        usual = usual or [place for place, name in enumerate(names) if is_a(NO_TREATMENT, name)]
         # Such a word within a longer name is only a hint, which competes with the first place.
         if not usual and (hinted := [place for place, name in enumerate(names) if is_a(PERHAPS_DEFAULT, name)]):
             usual = sorted({0, *hinted})

@@ -38,6 +38,7 @@ _SPELLING = "ARM,ARM,…"
 _ROUND_NUMBER = re.compile(r"\D*(?:\d+|0?[.,]0*\d|\d*[.,]\d[59]|\d*[.,]\d\d?[27]5|[1-9]\d*[.,]\d)(?:(?<=[.,]\d)0)?\D*")
 """A number such as people name an arm by: 10, 0.02, 2.5, 0.25, $19.99."""
 _MANY_ROUNDS, _MANY_ARMS = 8, 20
+_CHANCE = 1e-3
 _LEADING_COLUMNS = 50
 """Past these, only a column with a telling name is examined, which keeps wide tables quick."""
 
@@ -264,10 +265,19 @@ def _check_end_rows(grid: Grid, values: Floats) -> None:
         own, sums = values[:, index], rest.sum(axis=1)
         is_sum = rows > 1 and np.allclose(own, sums, 1e-6, 0) and (own > rest.max(axis=1)).sum() > 1
         is_mean = rows > 3 and np.allclose(own, sums / rows, 1e-6, 0) and (np.ptp(rest, axis=1) > 0).sum() > 1
-        # A rounded mean shows only among rewards of 0 and 1.
-        is_mean |= (
-            rows > 3 and np.allclose(own, sums / rows, 0, 0.005) and (own % 1 > 0).sum() > 1 and not (rest % 1).any()
+        is_apart = (
+            grid.is_document and index > 1 and grid.rows[index] - grid.rows[index - 1] > grid.rows[1] - grid.rows[0]
         )
+        is_mean |= rows > 3 and _is_rounded_mean(own, rest, 1 if is_apart else _CHANCE)
         if is_sum or is_mean:
             problem = f"this {end} row is the {'sum' if is_sum else 'average'} of the others, not a round; delete it."
             raise grid.error(problem, index)
+
+
+def _is_rounded_mean(own: Floats, rest: Floats, most_chance: float) -> bool:
+    """Whether the row is the others' mean to its own decimals, as a round would be by a smaller chance than this."""
+    decimals = next((places for places in range(7) if np.allclose(own, own.round(places), 0, 1e-12)), 7)
+    rounding = 0.5 * 10.0**-decimals + 1e-12
+    if not decimals or not np.allclose(own, rest.mean(axis=1), 0, rounding):
+        return False
+    return bool(np.prod(rounding / np.maximum(rounding, rest.std(axis=1))) < most_chance)

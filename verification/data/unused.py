@@ -1,86 +1,162 @@
-"""The columns that a log or counts leave out. One may mark the default, and none may give the rows another reading."""
+"""The columns that a log or counts leave out. One may mark the default. Each must be known to be harmless.
+
+No list of words holds every name for another reward, another arm or another experiment. So the words here name only
+what is harmless, and a column that is not known to be so is asked about.
+"""
 
 import re
+import shlex
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from itertools import pairwise, starmap
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .grid import HEAD_ROWS, Column, Grid
-from .labels import encoded, possible_arms
-from .numerals import TRUTH, is_number
+from .labels import counts_rows, encoded
+from .numerals import TRUTH, first_values, has_sign, holds_numbers, is_number
 from .options import ReadOptions
-from .vocabulary import DEFAULT, INCUMBENT, LIKELY_DEFAULT, ONE_OF_A_SERIES, SURELY_ARM, are_neighbours, is_a, key
+from .vocabulary import (
+    BESIDE_COUNTS,
+    DATE,
+    DEFAULT,
+    DESCRIBES_THE_PULL,
+    INCUMBENT,
+    INDEX,
+    LIKELY_DEFAULT,
+    ONE_OF_A_SERIES,
+    TREATED,
+    are_neighbours,
+    are_opposites,
+    is_a,
+    key,
+)
 
 _FLAGS = TRUTH | {"t": "1", "y": "1", "x": "1", "1.0": "1", "f": "0", "n": "0", "0.0": "0"}
+_MOST_KINDS = 20
+"""A column with more distinct numbers measures something, and does not sort the rows."""
 
 
-def account_for_columns(
-    grid: Grid,
-    arm: Column,
-    names: list[str],
-    arms: NDArray[np.int32],
-    numbers: Sequence[Column],
-    options: ReadOptions,
-    spelling: str,
-) -> None:
-    """Note the arms that a column marks as the default. Ask about one that may be the arm, or name experiments."""
-    if (marks := _default_marks(arm, names)) is not None:
-        _note_defaults(grid, arm, names, marks)
-    # Labels such as control, or A and B, say more than a column's name does.
-    has_control = any(is_a(INCUMBENT, name) for name in names)
-    is_named_so = is_a(SURELY_ARM, arm.name) or (key(arm.name) == "action" and all(map(is_number, names)))
-    is_likely = is_named_so or _name_variants(names)
-    is_sure = options.columns or has_control or (is_named_so and _name_variants(names))
-    first_arms = arms[:HEAD_ROWS].tolist()
-    for column in (each for each in grid.columns if each not in (arm, *numbers)):
-        # The first cells clear most columns, which keeps long logs quick.
-        head = column.texts()
-        may_mark, repeats = _default_marks(column, head) is not None, len(set(head)) < len(head)
-        may_be_arm = _name_variants(set(head)) if is_likely else bool(possible_arms([column]))
-        is_rival = not is_sure and (may_mark or (repeats and may_be_arm))
-        may_group = not options.columns and len(set(zip(first_arms, head, strict=True))) == len(set(first_arms))
-        if not (may_mark or is_rival or may_group):
+@dataclass(frozen=True)
+class Roles:
+    """The columns that are read, with the arms' names and each row's arm."""
+
+    arm: Column
+    numbers: Sequence[Column]
+    """A log's reward, or the trials and the successes."""
+    names: list[str]
+    arms: NDArray[np.int32]
+
+    @property
+    def are_counts(self) -> bool:
+        return len(self.numbers) > 1
+
+
+def account_for_columns(grid: Grid, roles: Roles, options: ReadOptions, settled: Sequence[Column | None] = ()) -> None:
+    """Note the arms that a column marks as the default, and ask about one that may give the rows another reading."""
+    if (marks := _default_marks(roles.arm, roles.names)) is not None:
+        _note_defaults(grid, roles.arm, roles.names, marks)
+    for column in (each for each in grid.columns if each not in (roles.arm, *roles.numbers, *settled)):
+        if _marks_the_default(grid, column, roles) or options.columns or _is_constant(column):
             continue
-        labels, places = encoded(column)
-        if (marks := _default_marks(column, labels)) is not None:
-            shares = np.bincount(arms, marks[places]) / np.bincount(arms)
-            if np.isin(shares, (0, 1)).all():
-                _note_defaults(grid, column, names, shares == 1)
-                continue
-        by_arm = np.zeros(len(names), np.int32)
-        by_arm[arms] = places
-        if (by_arm[arms] == places).all():
-            if len(labels) in (1, len(names)):
-                continue
-            if may_group and (np.bincount(by_arm) > 1).sum() > 1:
-                problem = f"{column} puts the arms in groups, which may be separate experiments; keep the rows of one."
-                raise grid.ask_for_columns(f"{problem} To compare them all,", spelling)
-        if is_rival:
-            clause = ", which marks a control" if may_mark else ""
-            raise grid.ask_for_columns(f"the arm may be {arm} or {column}{clause}", spelling)
+        if doubt := _doubt(column, roles, options):
+            used = ",".join(_spelling(each) for each in (roles.arm, *roles.numbers))
+            spelling = "ARM,TRIALS,SUCCESSES" if roles.are_counts else "ARM,REWARD"
+            raise grid.error(
+                f"{column} {doubt}. Name the columns to read, as --columns {spelling}: "
+                f"--columns {shlex.quote(used)} leaves this one out, and reads every row."
+            )
+
+
+def _spelling(column: Column) -> str:
+    return column.name if re.fullmatch(r"[^\d,\"][^,\"]*", column.name) else str(column.position + 1)
+
+
+def _is_constant(column: Column) -> bool:
+    return len(set(column.texts())) == 1 and len(pc.unique(column.cells)) == 1
+
+
+def _doubt(column: Column, roles: Roles, options: ReadOptions) -> str | None:
+    """What else the column may be."""
+    head = column.texts()
+    labels = set(head)
+    if (groups := _groups_of_arms(column, roles)) is not None:
+        if (np.bincount(groups) > 1).sum() > 1:
+            return "puts the arms in groups, which may be separate experiments; keep the rows of one"
+        if len(roles.arms) > len(groups) == groups.max() + 1:
+            return None
+    repeats = len(labels) < len(head)
+    is_like_an_arm = _name_variants(labels) or _default_marks(column, head) is not None
+    if repeats and is_like_an_arm and not _name_variants(roles.names):
+        return f"marks a control or names variants, so it may be the arm, in place of {roles.arm}"
+    may_be_before_and_after = len(labels) <= 2 and key(column.name) in ("period", "time")
+    if any(map(DATE.fullmatch, labels)) or (is_a(DESCRIBES_THE_PULL, column.name) and not may_be_before_and_after):
+        return None
+    is_index = not repeats and (is_a(INDEX, column.name) or counts_rows(column))
+    if holds_numbers(column) and not is_index and _may_be_counted(column, roles):
+        numbers = " or ".join(map(str, roles.numbers))
+        return f"may be meant in place of {numbers}, or mark rows that measure different things"
+    sorts_rows = repeats and (len(labels) <= _MOST_KINDS or not holds_numbers(column))
+    if roles.are_counts:
+        # Adding up an arm's rows has a question of its own.
+        sorts_rows &= len(roles.arms) > len(roles.names) and not (options.repeats or _name_variants(roles.names))
+        sorts_rows &= not is_a(BESIDE_COUNTS, column.name)
+    if sorts_rows:
+        return f"may be the arm, in place of {roles.arm}, or mark rows that measure different things"
+    return None
+
+
+def _may_be_counted(column: Column, roles: Roles) -> bool:
+    """Whether it may be the reward, the trials or the successes."""
+    if not roles.are_counts:
+        return key(roles.numbers[0].name) != "reward"
+    if is_a(BESIDE_COUNTS, column.name) or has_sign(column, "%") or are_opposites(column.name, roles.numbers[1].name):
+        return False
+    values = first_values(column)
+    return values is None or not (values % 1).any()
+
+
+def _groups_of_arms(column: Column, roles: Roles) -> NDArray[np.int32] | None:
+    """Each arm's label in the column, if it has just one. The first cells clear most columns of a long log."""
+    first_arms = roles.arms[:HEAD_ROWS].tolist()
+    if len(set(zip(first_arms, column.texts(), strict=True))) > len(set(first_arms)):
+        return None
+    places, groups = encoded(column)[1], np.zeros(len(roles.names), np.int32)
+    groups[roles.arms] = places
+    return groups if (groups[roles.arms] == places).all() else None
 
 
 def _name_variants(labels: Collection[str]) -> bool:
     """Whether they are named as an experiment's arms are: A and B, or old and new."""
-    names = [label for label in labels if not is_number(label)]
-    is_series = all(is_a(ONE_OF_A_SERIES, name) for name in names) and any(
-        starmap(are_neighbours, pairwise(sorted(names)))
-    )
-    return is_series or any(is_a(LIKELY_DEFAULT, name) for name in names)
+    names = sorted(label for label in labels if not is_number(label))
+    is_series = all(is_a(ONE_OF_A_SERIES, name) for name in names) and any(starmap(are_neighbours, pairwise(names)))
+    return is_series or any(is_a(INCUMBENT, name) for name in names)
+
+
+def _marks_the_default(grid: Grid, column: Column, roles: Roles) -> bool:
+    if _default_marks(column, column.texts()) is None:
+        return False
+    labels, places = encoded(column)
+    if (marks := _default_marks(column, labels)) is None:
+        return False
+    shares = np.bincount(roles.arms, marks[places]) / np.bincount(roles.arms)
+    if is_by_arm := bool(np.isin(shares, (0, 1)).all() and shares.any()):
+        _note_defaults(grid, column, roles.names, shares == 1)
+    return is_by_arm
 
 
 def _default_marks(column: Column, labels: list[str]) -> NDArray[np.bool_] | None:
     """The labels that mark the default's rows: true under is_control, false under treated, or control anywhere."""
-    name = re.sub(r"^(?:is|in|was) | (?:flag|group|dummy)$", "", key(column.name))
     flags = np.array([_FLAGS.get(label.casefold(), label) for label in labels], object)
-    are_named = np.array([bool(DEFAULT.fullmatch(label)) for label in labels])
-    if is_a(LIKELY_DEFAULT, name):
-        return np.asarray(are_named | (flags == "1"))
-    if are_named.any():
+    if (are_named := np.array([bool(DEFAULT.fullmatch(label)) for label in labels])).any():
         return are_named
-    return np.asarray(flags == "0") if name in ("treated", "treatment", "treat", "exposed", "test") else None
+    name, negations = re.subn(r"\b(?:not|non) ", "", key(column.name))
+    is_control = is_a(LIKELY_DEFAULT, re.sub(r"^(?:is|in|was|group|variant|arm) | (?:flag|dummy)$", "", name))
+    if not (is_control or TREATED.fullmatch(name)):
+        return None
+    return np.asarray(flags == ("1" if is_control != bool(negations) else "0"))
 
 
 def _note_defaults(grid: Grid, column: Column, names: list[str], is_marked: NDArray[np.bool_]) -> None:

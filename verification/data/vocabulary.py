@@ -27,7 +27,7 @@ def are_neighbours(name: str, other: str) -> bool:
 def are_opposites(failures: str, successes: str) -> bool:
     """Whether two columns count what did not happen and what did, as `losses` and `wins`, or `no click` and `click`."""
     bad, good = key(failures), key(successes)
-    negated = re.fullmatch(r"(?:no |not |non ?)(.+)", bad)
+    negated = re.fullmatch(r"(?:no |not |non ?|un)(.+)", bad)
     return (
         (bad, good) in (("losses", "wins"), ("no", "yes"), ("false", "true"))
         or (is_a(FAILURES, bad) and "success" in good)
@@ -43,17 +43,10 @@ ARM = re.compile(
     r"(?:(?:chosen|test|experiment|ab) )?(?:arms?|actions?|variant|variation|treatment|group|condition|version|bucket|"
     r"option|choice|item|trt)(?: id| name| label)?"
 )
-SURELY_ARM = re.compile(
-    r"(?:.* )?(?:arms?|variant|variation)(?: .*)?|"
-    r"(?:treatment|trt|(?:test|experiment|ab) .+)(?: id| name| label)?"
-)
-"""The other names of `ARM` may also describe a user, as an app's version or a visitor's action does."""
 REWARD = re.compile(
     r"(?:rewards?|outcome|payoff|gain|result|response|value|revenue|y|success|converted|conversion|click|clicked|voted)"
     r"(?: [%$€£¥₹])?"
 )
-VAGUE_REWARD = re.compile(r"value|response|result|gain")
-"""It may as well be a policy's estimate or a server's status, so it yields to no other column of numbers in silence."""
 TRIALS = _counted(
     "n|trials|total|pulls|plays|visitors|visits|users|sessions|impressions|views|assigned|sent|recipients|exposures|"
     "participants|subjects|samples|sample size|size|attempts|impr|delivered|"
@@ -73,8 +66,9 @@ PROPENSITY = re.compile(
     r"(?:action|arm|logging|assignment|selection) prob(?:ability)?"
 )
 PERHAPS_PROPENSITY = re.compile(
-    r"p|pi|w|wt|wgt|iw|log ?(?:p|pi|prob)|"
-    r"(?:.* )?(?:propensit\w*|pscore|prob|probs|probabilit\w*|ipt?w|ips|weights?|traffic|allocation)(?: .*)?"
+    r"(?:1 )?(?:p|pi)|w|wt|wgt|iw|log ?(?:p|pi|prob)|"
+    r"(?:.* )?(?:propensit\w*|pscore|prob|probs|probabilit\w*|ip[ts]?w|ips|inv|inverse|weights?|traffic|allocation)"
+    r"(?: .*)?"
 )
 NO_REWARD = re.compile(
     r"(?:.* )?(?:loss|losses|cost|costs|regret|errors?|cum|cumulative|cumsum|running|rolling|moving|so far)(?: .*)?"
@@ -86,8 +80,9 @@ CONTEXT = re.compile(rf"(?:context|segment|stratum|cohort|cluster|state|treated|
 """It describes the round."""
 ONE_OF_A_SERIES = re.compile(rf"(?:(?:{ARM.pattern}) ?|[a-z] ?(?=\d))?(?:[a-z]|\d+)")
 _INCUMBENT = (
-    "control|ctrl|default|baseline|old|original|current|existing|legacy|incumbent|champion|status quo|hold ?out|"
-    "holdback|safe|placebo|untreated|unexposed|no treatment|usual care|reference|contr[oô]le|kontroll(?:e|gruppe)"
+    "controls?|ctrl|ctl|cntrl|standard of care|default|baseline|old|original|current|existing|"
+    "legacy|incumbent|champion|status quo|hold ?out|holdback|safe|placebo|untreated|"
+    "unexposed|no treatment|usual care|reference|contr[oô]le|kontroll(?:e|gruppe)"
 )
 INCUMBENT = re.compile(rf"(?:{_INCUMBENT})(?: .*)?")
 LIKELY_DEFAULT = re.compile(rf"(?:{_INCUMBENT})(?: (?:arm|group|variant|version|page|design|model|policy))?")
@@ -119,9 +114,18 @@ DERIVED = re.compile(
     r"(?:is|has) .*|.* (?:se|sd|std|stderr|flag)"
 )
 """A row or a column that may be worked out from the arms, or describe the round."""
-EXPERIMENT = re.compile(r"(?:experiment|exp|study)(?: name| key| id)?|test (?:name|key|id)")
-METRIC = re.compile(r"(?:metric|measure|kpi|event|goal|variable|currency|unit)(?: name| type| code)?")
-BEFORE_THE_TEST = re.compile(r"(?:pre|before)(?: ?(?:test|period|experiment|treatment))?")
+DESCRIBES_THE_PULL = re.compile(
+    rf"{SUBJECT_ID.pattern}|{PERHAPS_INDEX.pattern}|{CLOCK.pattern}|{REMARKS.pattern}|{PROPENSITY.pattern}|"
+    r"(?:(?:user|visitor|customer|patient|traffic|utm) )?(?:context|segment|stratum|cluster|country|region|state|city|"
+    r"geo|market|locale|language|device|platform|os|browser|channel|source|medium|referrer|age|gender|sex|position|"
+    r"day of week)(?: id| type| category| code| group)?|is (?:mobile|new|returning)(?: user)?"
+)
+"""It is no arm and no reward, and a mean over all its values is what a user wants."""
+BESIDE_COUNTS = re.compile(rf"{RATE.pattern}|{TOTAL.pattern}|(?:total )?(?:revenue|spend|cost)(?: [$€£¥₹])?")
+TREATED = re.compile(
+    r"(?:(?:is|in|was|group|variant|arm) )?(?:treated|treatment|treat|exposed|test)(?: flag| group| dummy)?"
+)
+NO_TREATMENT = re.compile(r"none|off|disabled|false|base|bau")
 DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.*\((?:control|default|baseline)\)")
 
 MISSING = frozenset(("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "#n/a", "\\n", "-", "–", "—", ".", "?"))
@@ -142,5 +146,5 @@ ONE_PERIOD = re.compile(rf"(?i)[^\W\d]* ?\d+|(?:{_MONTH}|mon|tue|wed|thu|fri|sat
 """A day, week or month that has no date: 7, Week 3, Monday."""
 DATE = re.compile(
     rf"(?i)(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?:[ T,].*)?|\d{{4}}[-/ ]?[WQ]\d\d?|\d{{4}}[-/]\d\d|\d\d?:\d\d.*|"
-    rf"(?:\w+\.?,? |\d\d?-)?(?:{_MONTH})[a-z]*\.?[- ]\d.*|\d\d?[- ](?:{_MONTH})[a-z]*)"
+    rf"(?:(?:\w+\.?,? ){{1,2}}|\d\d?-)?(?:{_MONTH})[a-z]*\.?[- ]\d.*|\d\d?[- ](?:{_MONTH})[a-z]*)"
 )

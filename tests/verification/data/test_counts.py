@@ -67,6 +67,11 @@ BAD_COUNTS = {
         "day,arm,n,clicks\n1,A,10,1\n1,B,12,2\n2,A,21,1\n2,B,25,3\n3,A,33,4\n3,B,36,5\n",
         "running totals",
     ),
+    "running totals of the successes alone": (
+        "day,arm,n,clicks\n"
+        + "".join(f"{day},{arm},{900 - 7 * day},{20 * day}\n" for day in range(1, 7) for arm in "AB"),
+        "running totals",
+    ),
     "revenue": ("arm,visitors,revenue\nOld,900,500\nNew,800,700\n", "--columns ARM,TRIALS,SUCCESSES"),
     "trials and failures": ("arm,trials,failures\nOld,100,90\nNew,100,80\n", "--columns ARM,TRIALS,SUCCESSES"),
     **{
@@ -130,7 +135,7 @@ def test_numbers_name_the_arms_where_no_other_column_can(saved, text, rates):
     assert dict(zip(data.arm_names, data.rates, strict=True)) == pytest.approx(rates)
 
 
-@pytest.mark.parametrize("column", ["day", "metric_id", "segment"])
+@pytest.mark.parametrize("column", ["day", "cluster_id", "segment"])
 @pytest.mark.parametrize("columns", [None, "arm,users,orders"])
 def test_an_arms_rows_are_added_up_only_when_asked(saved, column, columns):
     file = saved(f"arm,{column},users,orders\nA,1,100,10\nA,2,200,20\nB,1,100,12\nB,2,200,24\n")

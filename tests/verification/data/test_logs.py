@@ -56,7 +56,7 @@ BAD_LOGS = {
     "an arm like a comment": (LOG + "# 2,1\n", "row 7: '# 2' may be an arm"),
     "an unknown name for the reward": (log("arm,abandoned\n", "{arm},{r}"), "--columns ARM,REWARD"),
     "two rewards": (log("arm,clicked,converted\n", "{arm},{r},0"), "--columns ARM,REWARD"),
-    "a click and a purchase": (log("arm,clicked,purchased\n", "{arm},{r},0"), "--columns ARM,REWARD"),
+    "a click and a purchase": (log("arm,clicked,purchased\n", "{arm},{r},{i}.5"), "--columns ARM,REWARD"),
     "losses": (log("arm,loss\n", "{arm},{r}"), "--columns ARM,REWARD"),
     "weights": (log("arm,reward,count\n", "{arm},{r},5"), "several pulls"),
     "one row for each arm": ("arm,reward\nA,0.5\nB,0.25\n", "--counts"),

@@ -17,6 +17,7 @@ IN_ORDER = {
     "month first": ("date", DAYS.strftime("%m/%d/%Y")),
     "day first": ("date", DAYS.strftime("%d/%m/%Y")),
     "year first": ("when", DAYS.strftime("%Y-%m-%d")),
+    "with the weekday": ("date", DAYS.strftime("%a %d %b %Y")),
     "no year": ("date", DAYS[12:90].strftime("%d %b")),
 }
 
@@ -35,6 +36,12 @@ def test_rows_out_of_order_are_replayed_only_when_told(saved, name, labels):
 def test_rounds_sorted_as_text_are_out_of_order(saved):
     with pytest.raises(InputError, match="out of order"):
         read_data(rewards=saved(table("round", sorted(map(str, range(1, 30))))))
+    frame = pd.DataFrame(
+        {"A": [0, 1] * 6, "B": [1, 1, 0] * 4}, pd.Index(map(str, range(12)), name="round")
+    ).sort_index()
+    for value in frame, frame.to_dict():
+        with pytest.raises(InputError, match="out of order"):
+            read_data(rewards=value)
 
 
 def test_another_column_may_start_again_beside_the_dates(saved):

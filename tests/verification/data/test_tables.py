@@ -378,3 +378,13 @@ def test_a_log_of_numbered_arms_is_no_table(saved, header):
 def test_a_feature_is_not_one_of_the_lettered_arms(saved):
     with pytest.raises(InputError, match=r"'x1'\) is unlike the other columns"):
         read_data(rewards=saved("x1,A,B\n0.3,0.5,0.1\n0.7,0.2,0.9\n"))
+
+
+@pytest.mark.parametrize(("decimals", "gap"), [(4, ""), (2, "\n")])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_rounded_average_below_a_table_is_no_round(saved, decimals, gap, seed):
+    rewards = np.random.default_rng(seed).random((40, 2)).round(2)
+    text = "A,B\n" + "".join(f"{a},{b}\n" for a, b in rewards)
+    assert len(read_data(rewards=saved(text)).table) == 40
+    with pytest.raises(InputError, match="is the average of the others"):
+        read_data(rewards=saved(text + gap + ",".join(map(str, rewards.mean(axis=0).round(decimals)))))

@@ -21,10 +21,10 @@ def test_a_flag_that_is_the_arm_marks_the_default(saved, shape, text, default):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("cell,version,converted\ncontrol,a1,0\nnew,a1,1\ncontrol,b2,1\nnew,b2,1\n", "which marks a control"),
-        ("version,is_control,converted\n3.1,0,0\n3.1,1,1\n3.2,0,1\n3.2,1,1\n", "which marks a control"),
+        ("cell,version,converted\ncontrol,a1,0\nnew,a1,1\ncontrol,b2,1\nnew,b2,1\n", "marks a control"),
+        ("version,is_control,converted\n3.1,0,0\n3.1,1,1\n3.2,0,1\n3.2,1,1\n", "marks a control"),
         ("trt,condition,outcome\ndrug,mild,0\nplacebo,mild,1\ndrug,bad,1\n", "which column is the arm"),
-        ("arm,value,rew\nA,0.1,0\nB,0.4,1\nA,0.2,1\nB,0.3,1\n", "which the reward"),
+        ("arm,value,rew\nA,0.1,0\nB,0.4,1\nA,0.2,1\nB,0.3,1\n", "may be meant in place of"),
         ('arm,reward,probs\n0,0,"[0.9, 0.1]"\n1,1,"[0.9, 0.1]"\n0,1,"[0.2, 0.8]"\n', "propensity"),
         ("arm,reward,traffic_pct\nA,0,80\nB,1,20\nA,1,30\nB,1,70\n", "propensity"),
         ("experiment,variant,converted\ne1,A,0\ne1,B,1\ne2,A,1\ne2,B,1\n", "measure different things"),
@@ -73,7 +73,7 @@ def test_a_column_marks_the_default(saved, name, no, yes):
 def test_a_name_that_may_describe_the_user_does_not_settle_the_arm(saved, covariate, levels, rows):
     pulls = [f"{levels[row % 2]},{'red' if 2 * row < rows else 'blue'},{row % 3 % 2}\n" for row in range(rows)]
     path = saved(f"{covariate},creative,converted\n" + "".join(pulls))
-    with pytest.raises(InputError, match=r"the arm may be column 1 .* or column 2 \('creative'\)"):
+    with pytest.raises(InputError, match=r"'creative'\) may be the arm, in place of column 1"):
         read_data(log=path)
     assert read_data(log=path, columns="creative,converted").arm_names == ["blue", "red"]
 
@@ -91,7 +91,7 @@ def test_the_arm_is_settled_by_a_sure_name_or_by_its_labels(saved, name, arms):
 def test_arms_that_fall_into_groups_may_be_separate_experiments(saved, labels):
     rows = [f"{labels[place // 2]},{arm}" for place, arm in enumerate(("red", "blue", "long", "short"))]
     counts = "launch,variant,visitors,conversions\n" + "".join(f"{row},100,{9 + at}\n" for at, row in enumerate(rows))
-    pulls = "launch,variant,converted\n" + "".join(f"{row},0\n{row},1\n" for row in rows)
+    pulls = "launch,variant,converted\n" + "".join(f"{row},0\n{row},1\n{row},1\n" for row in rows)
     for shape, text, columns in ("counts", counts, "2,3,4"), ("log", pulls, "2,3"):
         with pytest.raises(InputError, match="may be separate experiments"):
             read_data(**{shape: saved(text)})
@@ -108,11 +108,23 @@ def test_a_log_of_several_experiments_with_the_same_arms_is_asked_about(saved, n
 @pytest.mark.parametrize("name", ["action", "variant"])
 def test_labels_of_an_experiment_outweigh_another_columns_name(saved, name, labels):
     pulls = "".join(f"{labels[row % 2]},{'view' if row < 4 else 'buy'},{row % 2}\n" for row in range(8))
-    with pytest.raises(InputError, match="the arm may be"):
+    with pytest.raises(InputError, match="may be the arm"):
         read_data(log=saved(f"split,{name},converted\n{pulls}"))
 
 
-@pytest.mark.parametrize("name", ["in_control", "control_flag", "is_ctrl", "in_holdout", "is_original", "isReference"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "in_control",
+        "group_control",
+        "not_exposed",
+        "control_flag",
+        "is_ctrl",
+        "in_holdout",
+        "is_original",
+        "isReference",
+    ],
+)
 def test_a_flag_for_the_control_may_be_named_in_many_ways(saved, name):
     assert read_data(counts=saved(f"{name},users,orders\nFalse,1040,130\nTrue,1000,100\n")).arm_names[0] == "True"
     assert read_data(counts=saved(f"arm,{name},users,orders\nX,0,1040,130\nZ,1,1000,100\n")).arm_names[0] == "Z"
@@ -123,3 +135,39 @@ def test_rows_on_different_scales_are_not_pooled(saved, name, labels):
     pulls = "".join(f"{arm},{label},0.5\n" for arm in "AB" for label in labels)
     with pytest.raises(InputError, match="measure different things"):
         read_data(log=saved(f"variant,{name},revenue\n{pulls}"))
+
+
+@pytest.mark.parametrize("name", ["post", "wave", "ab_test", "Währung", "paid", "period", "flag_key", "q7"])
+@pytest.mark.parametrize("labels", [(0, 1), ("früh", "spät")])
+@pytest.mark.parametrize("rows", [8, 1000])
+def test_a_column_that_is_not_known_to_be_harmless_is_asked_about(saved, name, labels, rows):
+    pulls = "".join(f"{'AB'[row % 2]},{labels[2 * row < rows]},{row % 2}\n" for row in range(rows))
+    path = saved(f"variant,{name},converted\n{pulls}")
+    with pytest.raises(InputError, match=rf"'{name}'.*--columns variant,converted leaves this one out"):
+        read_data(log=path)
+    assert read_data(log=path, columns="variant,converted").means.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        ("device_type", "{odd}x"),
+        ("age", "2{third}"),
+        ("q7", "same"),
+        ("q7", "text {row}"),
+        ("q7", "2024-01-0{third}"),
+        ("label", "the page {odd}"),
+        ("order_id", "{row}7"),
+    ],
+)
+def test_a_harmless_column_is_left_out(saved, name, cell):
+    cells = [cell.format(row=row, odd=row % 2, third=row % 3 + 1) for row in range(12)]
+    pulls = "".join(f"{'AB'[row % 2]},{cell},{row % 2}\n" for row, cell in enumerate(cells))
+    assert read_data(log=saved(f"variant,{name},converted\n{pulls}")).means.tolist() == [0, 1]
+
+
+def test_other_whole_numbers_beside_counts_are_asked_about(saved):
+    text = "variant,users,conversions,{},rate\nA,2000,180,120,6%\nB,2100,190,150,7%\n"
+    with pytest.raises(InputError, match=r"'converters'\) may be meant in place of"):
+        read_data(counts=saved(text.format("converters")))
+    assert read_data(counts=saved(text.format("revenue"))).sizes == [2000, 2100]
