@@ -76,6 +76,11 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
     names = [f"arm {place}" for place in range(len(grid.rows))]
     if arm:
         names, arms, sizes = read_arms(grid, arm, options)
+        if grid.repeats_header and sizes.min() == 1 and not options.columns:
+            problem = (
+                "the header occurs again, above other arms, so these may be two experiments; keep the rows of one."
+            )
+            raise grid.ask_for_columns(f"{problem} To compare them all,", _SPELLING)
         account_for_columns(grid, Roles(arm, columns, names, arms), options)
         counts = _added_up(grid, arm, strata, arms, counts, options) if sizes.max() > 1 else counts
     for place in np.flatnonzero(counts[0] == 0)[:1]:
@@ -161,7 +166,7 @@ def _added_up(
     firsts = np.unique([strata, arms], axis=1, return_index=True)[1]
     for index in np.setdiff1d(np.arange(len(arms)), firsts)[:1]:
         problem = f"the arm {quoted(arm.text(index))} occurs again, for no other day or segment"
-        raise grid.error(f"{problem}; delete a row that repeats another, and add up those that do not.", index, arm)
+        raise grid.error(f"{problem}; give it one row, with all its trials and its successes.", index, arm)
     sums = np.array([np.bincount(arms, each) for each in counts], float)
     if ((2 * counts == sums[:, arms]).all(axis=0) & (np.bincount(arms) > 2)[arms]).sum() == sums.shape[1]:
         raise grid.error("each arm has a row that is the sum of its others; delete those rows.")

@@ -68,6 +68,10 @@ def _delimiter_of(head: str) -> str:
     # Titles and the header are at the top, so a delimiter must occur below them.
     body = lines[len(lines) // 2 :]
     candidates = [mark for mark in "\t;|, " if 2 * sum(mark in line for line in body) >= max(1, len(body) - 2)]
+    # Spaces do not split a file whose every line, the header too, has the same number of another delimiter.
+    is_even = [len({line.count(mark) for line in lines}) == 1 for mark in candidates if mark != " "]
+    if any(is_even) and " " not in lines[0]:
+        candidates = [mark for mark in candidates if mark != " "]
     # It also sets numbers apart, which the commas of `0,5 0,25` and the space of `Old page,1` do not.
     for test in all, any:
         candidates = [mark for mark in candidates if _has_numbers(body, mark, test)] or candidates

@@ -16,6 +16,7 @@ from .grid import HEAD_ROWS, Cells, Column, Grid, check_size, quoted, text_of
 from .vocabulary import (
     ARM,
     CLOCK,
+    DATE,
     FAILURES,
     GAIN,
     INCUMBENT,
@@ -188,7 +189,7 @@ def _columns_of_mapping(value: Mapping[Any, Any], source: str, with_index: bool)
 
 
 def _is_a_clock(index: Any) -> bool:
-    return index.dtype.kind == "M" or hasattr(index, "to_timestamp") or is_a(CLOCK, str(index.name))
+    return is_a(CLOCK, str(index.name)) or any(DATE.fullmatch(str(label)) for label in index[:1])
 
 
 def _may_have_totals(index: Any) -> bool:

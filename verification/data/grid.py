@@ -57,6 +57,7 @@ class Grid:
     """The texts that were taken for a title, a header or a footnote, with their rows."""
     cell_counts: NDArray[np.uint16] | None = None
     """In text with commas between its cells: how many each row of the source had."""
+    repeats_header: bool = False
     hidden_rows: Sequence[int] = ()
     marked_defaults: dict[str, Column] = field(default_factory=dict)
     """The arms that a column such as is_control marks as the default, with that column."""

@@ -162,7 +162,7 @@ def _doubtful_names(sizes: dict[str, int]) -> dict[str, str]:
         if size <= 2 and common and (stem := _stem(name)) not in common:
             close = get_close_matches(stem, common, cutoff=0.85)
             other = next((common[each] for each in close if abs(len(each) - len(stem)) <= 1), other)
-        if is_missing(name):
+        if is_missing(name) or (name == "-" and "+" not in sizes):
             found = f"the arm is missing ({quoted(name)})" if name else "the cell is empty"
             problems[name] = f"{found}; name the arm, or delete the row."
         elif other != name:

@@ -183,7 +183,9 @@ def _name_columns(grid: Grid, row: Row, below: list[Row], numeric: list[int]) ->
     grid.drop([0] if below and all(map(_RULE.fullmatch, _filled(below[0]))) else [])
     # Names that are all numbers, such as prices, can recur as a round's rewards.
     if any(not is_number(name) and any(cells) for name, *cells in zip(row, *below, strict=True)):
-        grid.drop(grid.rows_equal_to(row), "the header again")
+        again = grid.rows_equal_to(row)
+        grid.repeats_header = bool(len(again) and again[0] and again[-1] < len(grid.rows) - 1)
+        grid.drop(again, "the header again")
 
 
 def _drop_footnotes(grid: Grid) -> None:

@@ -1,5 +1,6 @@
 """A log: a row for each pull, with its arm, its reward and perhaps its propensity."""
 
+import operator
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -40,6 +41,7 @@ from .vocabulary import (
     PERHAPS_PROPENSITY,
     PROPENSITY,
     REWARD,
+    SUBJECT_ID,
     WEIGHT,
     is_a,
     key,
@@ -47,6 +49,7 @@ from .vocabulary import (
 )
 
 _ERRORS = 3
+_RUN, _PLACES = 4, 8
 _SPELLING = "ARM,REWARD"
 _DIGIT = re.compile(r"\d")
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*(?:e[-+]?0+|e-\d+)?")
@@ -81,6 +84,7 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
         problem = "each arm has one row for each reward, so another column may count the pulls. If a row is one pull"
         raise grid.ask_for_columns(problem, _SPELLING)
     propensity = _propensity_column(grid, [arm, reward], len(names), options.propensity)
+    _refuse_repeated_export(grid, [arm, reward])
     declined = [each for each in grid.columns if options.propensity and _may_be_the_propensity(each, len(names))]
     account_for_columns(grid, Roles(arm, [reward], names, arms), options, settled=[propensity, *declined])
     grid.note_unused([arm, reward, propensity])
@@ -200,6 +204,20 @@ def _is_grouped(grid: Grid, used: list[Column], arms: Any, rewards: Floats) -> b
         return False
     others = (first_values(column) for column in grid.columns if column not in used and not counts_rows(column))
     return any(values is not None and values.max() > 1 and (values % 1 == 0).all() for values in others)
+
+
+def _refuse_repeated_export(grid: Grid, used: list[Column]) -> None:
+    """Rows with an id or a time of their own do not recur in a run, unless exports overlap. A few places are tried."""
+    labels = (each for each in grid.columns if is_a(SUBJECT_ID, each.name) or ":" in each.text(0))
+    stamp = next((each for each in labels if each not in used and len(set(each.texts(0, 4))) == 4), None)
+    if stamp is None:
+        return
+    for index in np.linspace(0, len(grid.rows) - _RUN, _PLACES).astype(int).tolist():
+        for other in where(pc.equal(stamp.cells, stamp.cells[index]).fill_null(False))[:_PLACES].tolist():
+            runs = ([column.texts(start, _RUN) for column in grid.columns if column.name] for start in (index, other))
+            if abs(other - index) >= _RUN and len(set(stamp.texts(index, _RUN))) == _RUN and operator.eq(*runs):
+                problem = f"the rows from here repeat those from row {grid.rows[min(index, other)]}; delete the copies."
+                raise grid.error(problem, max(index, other))
 
 
 def _check_weights(grid: Grid, by_arm: dict[str, Floats], column: Column | None) -> None:

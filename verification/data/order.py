@@ -38,6 +38,7 @@ def _sample(column: Column, is_cycle: bool) -> list[str]:
 def _readings(cells: list[str]) -> list[list[Any]]:
     """The cells as dates, with the day or the month first, or else as the numbers in them, as in 7 or 2024 Q3."""
     readings: list[list[Any]] = []
+    cells = [re.sub(r"^(\d\d?)(?:[-/](\d\d?)|\.(\d\d?)\.)$", rf"\1/\2\3/{_ANY_LEAP_YEAR.year}", cell) for cell in cells]
     if dates := list(filter(DATE.fullmatch, cells)):
         for day_first in (False,) if dates[0][:4].isdigit() else (False, True):
             with suppress(ValueError, OverflowError):
@@ -46,7 +47,9 @@ def _readings(cells: list[str]) -> list[list[Any]]:
                 )
     with suppress(ValueError):
         readings = readings or [[(each,) for each in np.array(cells, float).tolist()]]
-    numbers = (tuple(map(int, re.findall(r"\d{1,18}", cell.replace(",", "")))) for cell in cells)
+    # A year goes before its quarter.
+    parts = (sorted(re.findall(r"\d{1,18}", cell.replace(",", "")), key=lambda part: len(part) != 4) for cell in cells)
+    numbers = (tuple(map(int, each)) for each in parts)
     return readings or [list(filter(None, numbers))]
 
 

@@ -17,9 +17,9 @@ from .options import ReadOptions
 from .order import out_of_order
 from .vocabulary import (
     ARM,
-    CONTEXT,
     DATE,
     DEFAULT,
+    DESCRIBES_THE_ROUND,
     INCUMBENT,
     INDEX,
     MISSING,
@@ -193,7 +193,7 @@ def _unlike_the_others(columns: list[Column]) -> list[Column]:
     names = {column.name for column in in_series}
     if len(in_series) >= len(others) and any(name[:-1] + chr(ord(name[-1]) + 1) in names for name in names):
         return others
-    if named := [column for column in others if is_a(CONTEXT, column.name)]:
+    if 0 < len(named := [column for column in others if is_a(DESCRIBES_THE_ROUND, column.name)]) < len(columns):
         return named
     values = {column: first_values(column) for column in columns[:_LEADING_COLUMNS]}
     levels = {column: set(each) for column, each in values.items() if each is not None and len(each) >= _MANY_ROUNDS}

@@ -8,6 +8,7 @@ import re
 import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise, starmap
 
 import numpy as np
@@ -27,6 +28,7 @@ from .vocabulary import (
     INDEX,
     LIKELY_DEFAULT,
     ONE_OF_A_SERIES,
+    PERHAPS_DEFAULT,
     TREATED,
     are_neighbours,
     are_opposites,
@@ -56,18 +58,21 @@ class Roles:
 
 def account_for_columns(grid: Grid, roles: Roles, options: ReadOptions, settled: Sequence[Column | None] = ()) -> None:
     """Note the arms that a column marks as the default, and ask about one that may give the rows another reading."""
-    if (marks := _default_marks(roles.arm, roles.names)) is not None:
+    has_default = any(is_a(LIKELY_DEFAULT, name) or DEFAULT.fullmatch(name) for name in roles.names)
+    if not has_default and (marks := _default_marks(roles.arm, roles.names)) is not None:
         _note_defaults(grid, roles.arm, roles.names, marks)
     for column in (each for each in grid.columns if each not in (roles.arm, *roles.numbers, *settled)):
-        if _marks_the_default(grid, column, roles) or options.columns or _is_constant(column):
+        if _marks_the_default(grid, column, roles):
             continue
-        if doubt := _doubt(column, roles, options):
+        if not (options.columns or _is_constant(column)) and (doubt := _doubt(column, roles, options)):
             used = ",".join(_spelling(each) for each in (roles.arm, *roles.numbers))
             spelling = "ARM,TRIALS,SUCCESSES" if roles.are_counts else "ARM,REWARD"
             raise grid.error(
                 f"{column} {doubt}. Name the columns to read, as --columns {spelling}: "
                 f"--columns {shlex.quote(used)} leaves this one out, and reads every row."
             )
+        if is_a(PERHAPS_DEFAULT, column.name) and not (has_default or options.default_arm):
+            raise grid.error(f"{column} may say which arm is the default; choose it with --default-arm NAME.")
 
 
 def _spelling(column: Column) -> str:
@@ -150,8 +155,9 @@ def _marks_the_default(grid: Grid, column: Column, roles: Roles) -> bool:
 def _default_marks(column: Column, labels: list[str]) -> NDArray[np.bool_] | None:
     """The labels that mark the default's rows: true under is_control, false under treated, or control anywhere."""
     flags = np.array([_FLAGS.get(label.casefold(), label) for label in labels], object)
-    if (are_named := np.array([bool(DEFAULT.fullmatch(label)) for label in labels])).any():
-        return are_named
+    for is_named_so in DEFAULT.fullmatch, partial(is_a, LIKELY_DEFAULT):
+        if (are_named := np.array([bool(is_named_so(label)) for label in labels])).any():
+            return are_named
     name, negations = re.subn(r"\b(?:not|non) ", "", key(column.name))
     is_control = is_a(LIKELY_DEFAULT, re.sub(r"^(?:is|in|was|group|variant|arm) | (?:flag|dummy)$", "", name))
     if not (is_control or TREATED.fullmatch(name)):

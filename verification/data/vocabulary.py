@@ -29,7 +29,7 @@ def are_opposites(failures: str, successes: str) -> bool:
     bad, good = key(failures), key(successes)
     negated = re.fullmatch(r"(?:no |not |non ?|un)(.+)", bad)
     return (
-        (bad, good) in (("losses", "wins"), ("no", "yes"), ("false", "true"))
+        (bad, good) in (("losses", "wins"), ("no", "yes"), ("false", "true"), ("misses", "hits"))
         or (is_a(FAILURES, bad) and "success" in good)
         or bool(negated and negated[1].removesuffix("s") == good.removesuffix("s"))
     )
@@ -82,7 +82,8 @@ ONE_OF_A_SERIES = re.compile(rf"(?:(?:{ARM.pattern}) ?|[a-z] ?(?=\d))?(?:[a-z]|\
 _INCUMBENT = (
     "controls?|ctrl|ctl|cntrl|standard of care|default|baseline|old|original|current|existing|"
     "legacy|incumbent|champion|status quo|hold ?out|holdback|safe|placebo|untreated|"
-    "unexposed|no treatment|usual care|reference|contr[oô]le|kontroll(?:e|gruppe)"
+    "unexposed|not exposed|no treatment|(?:usual|standard) care|sham|reference|"
+    "contr[oô]le|témoin|kontroll(?:e|gruppe)|контроль|对照组"
 )
 INCUMBENT = re.compile(rf"(?:{_INCUMBENT})(?: .*)?")
 LIKELY_DEFAULT = re.compile(rf"(?:{_INCUMBENT})(?: (?:arm|group|variant|version|page|design|model|policy))?")
@@ -114,14 +115,24 @@ DERIVED = re.compile(
     r"(?:is|has) .*|.* (?:se|sd|std|stderr|flag)"
 )
 """A row or a column that may be worked out from the arms, or describe the round."""
-DESCRIBES_THE_PULL = re.compile(
-    rf"{SUBJECT_ID.pattern}|{PERHAPS_INDEX.pattern}|{CLOCK.pattern}|{REMARKS.pattern}|{PROPENSITY.pattern}|"
+_COVARIATE = (
     r"(?:(?:user|visitor|customer|patient|traffic|utm) )?(?:context|segment|stratum|cluster|country|region|state|city|"
     r"geo|market|locale|language|device|platform|os|browser|channel|source|medium|referrer|age|gender|sex|position|"
-    r"day of week)(?: id| type| category| code| group)?|is (?:mobile|new|returning)(?: user)?"
+    r"day of week)(?: id| type| category| code| group)?|(?:is )?(?:mobile|weekend|holiday|(?:new|returning) user)|"
+    r"is (?:new|returning)"
+)
+DESCRIBES_THE_PULL = re.compile(
+    "|".join([_COVARIATE, *(role.pattern for role in (SUBJECT_ID, PERHAPS_INDEX, CLOCK, REMARKS, PROPENSITY))])
 )
 """It is no arm and no reward, and a mean over all its values is what a user wants."""
-BESIDE_COUNTS = re.compile(rf"{RATE.pattern}|{TOTAL.pattern}|(?:total )?(?:revenue|spend|cost)(?: [$€£¥₹])?")
+DESCRIBES_THE_ROUND = re.compile(
+    rf"{CONTEXT.pattern}|{_COVARIATE}|{NO_REWARD.pattern}|(?:chosen |played )?(?:arm|action|choice)|"
+    r"epsilon|eps|eta|lr|learning rate|temperature|std|sd|se|var|variance|p value|any"
+)
+"""Beside arms with other names, a column of a table that is called so may be no arm."""
+BESIDE_COUNTS = re.compile(
+    rf"{RATE.pattern}|(?:up)?lift|{TOTAL.pattern}|(?:total )?(?:revenue|spend|cost)(?: [$€£¥₹])?"
+)
 TREATED = re.compile(
     r"(?:(?:is|in|was|group|variant|arm) )?(?:treated|treatment|treat|exposed|test)(?: flag| group| dummy)?"
 )
@@ -130,7 +141,8 @@ DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.
 
 MISSING = frozenset(("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "#n/a", "\\n", "-", "–", "—", ".", "?"))
 PLACEHOLDER = re.compile(
-    r"(?i)[(<\[](?:[^\W\d]| ){3,}[)>\]]|not set|unassigned|undefined|unknown|excluded|[$_]+multiple_*|not[ _]in[ _]\w+"
+    r"(?i)[(<\[](?:[^\W\d]| ){3,}[)>\]]|-{2,}|not[ _](?:set|assigned|enrolled|in[ _]\w+)|unassigned|undefined|unknown|"
+    r"excluded|[$_]*multiple(?:[ _]exposures)?_*"
 )
 """What exports write for a missing label: mostly words in brackets, such as (not set) and (blank)."""
 SCALED = re.compile(

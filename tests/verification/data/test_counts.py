@@ -72,6 +72,10 @@ BAD_COUNTS = {
         + "".join(f"{day},{arm},{900 - 7 * day},{20 * day}\n" for day in range(1, 7) for arm in "AB"),
         "running totals",
     ),
+    "two tables": (
+        COUNTS + "\n" + COUNTS.replace("Old", "Red").replace("New,8", "Tan,9").replace("125", "17"),
+        "two exp",
+    ),
     "revenue": ("arm,visitors,revenue\nOld,900,500\nNew,800,700\n", "--columns ARM,TRIALS,SUCCESSES"),
     "trials and failures": ("arm,trials,failures\nOld,100,90\nNew,100,80\n", "--columns ARM,TRIALS,SUCCESSES"),
     **{

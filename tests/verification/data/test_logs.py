@@ -57,6 +57,8 @@ BAD_LOGS = {
     "an unknown name for the reward": (log("arm,abandoned\n", "{arm},{r}"), "--columns ARM,REWARD"),
     "two rewards": (log("arm,clicked,converted\n", "{arm},{r},0"), "--columns ARM,REWARD"),
     "a click and a purchase": (log("arm,clicked,purchased\n", "{arm},{r},{i}.5"), "--columns ARM,REWARD"),
+    "a currency's code": ("variant,revenue\nA,USD 0.50\nB,USD 0.25\nA,USD 0.00\n", "'USD 0.50' is not a finite number"),
+    "an export pasted twice": (log("user_id,arm,reward\n", "9{i},{arm},{r}") * 2, "row 8: .*repeat those from row 2"),
     "losses": (log("arm,loss\n", "{arm},{r}"), "--columns ARM,REWARD"),
     "weights": (log("arm,reward,count\n", "{arm},{r},5"), "several pulls"),
     "one row for each arm": ("arm,reward\nA,0.5\nB,0.25\n", "--counts"),
@@ -150,7 +152,7 @@ def test_a_logs_column_of_weights_is_asked_about(saved):
         read_data(log=saved("arm,reward,w\nA,1,2\nB,0,10\nA,0,2\nB,1,1.25\nA,1,5\n"))
 
 
-@pytest.mark.parametrize("label", ["(not set)", "(blank)", "(other)", "<unknown>", "undefined"])
+@pytest.mark.parametrize("label", ["(not set)", "(blank)", "(other)", "<unknown>", "undefined", "--", "not_assigned"])
 def test_a_placeholder_is_no_arm(saved, label):
     for shape, text in ("counts", f"{COUNTS}{label},20,2\n"), ("log", f"{LOG}{label},1\n{label},0\n"):
         with pytest.raises(InputError, match="the arm is missing"):

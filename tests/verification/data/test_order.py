@@ -18,6 +18,8 @@ IN_ORDER = {
     "day first": ("date", DAYS.strftime("%d/%m/%Y")),
     "year first": ("when", DAYS.strftime("%Y-%m-%d")),
     "with the weekday": ("date", DAYS.strftime("%a %d %b %Y")),
+    "quarter first": ("quarter", [f"Q{part} {year}" for year in (2023, 2024) for part in range(1, 5)]),
+    "day and month": ("date", DAYS[12:90].strftime("%d/%m")),
     "no year": ("date", DAYS[12:90].strftime("%d %b")),
 }
 
@@ -50,7 +52,13 @@ def test_another_column_may_start_again_beside_the_dates(saved):
 
 
 @pytest.mark.parametrize(
-    "index", [pd.Index([1, 2, 3], name="round"), pd.period_range("2024-01", periods=3, freq="M"), DAYS[:3]]
+    "index",
+    [
+        pd.Index([1, 2, 3], name="round"),
+        pd.period_range("2024-01", periods=3, freq="M"),
+        DAYS[:3],
+        ["2024-W01", "2024-W02", "2024-W03"],
+    ],
 )
 def test_a_frames_index_shows_its_order(index):
     frame = pd.DataFrame({"A": [0, 0, 1], "B": [1, 1, 0]}, index)
@@ -60,5 +68,6 @@ def test_a_frames_index_shows_its_order(index):
             read_data(rewards=frame.iloc[rows])
 
 
-def test_dates_without_a_year_may_pass_the_new_year(saved):
-    assert len(read_data(rewards=saved(table("date", DAYS[:30].strftime("%d %b")))).table) == 30
+@pytest.mark.parametrize("form", ["%d %b", "%d/%m", "%m-%d", "%d.%m."])
+def test_dates_without_a_year_may_pass_the_new_year(saved, form):
+    assert len(read_data(rewards=saved(table("date", DAYS[:30].strftime(form)))).table) == 30

@@ -388,3 +388,9 @@ def test_a_rounded_average_below_a_table_is_no_round(saved, decimals, gap, seed)
     assert len(read_data(rewards=saved(text)).table) == 40
     with pytest.raises(InputError, match="is the average of the others"):
         read_data(rewards=saved(text + gap + ",".join(map(str, rewards.mean(axis=0).round(decimals)))))
+
+
+@pytest.mark.parametrize("name", ["epsilon", "action", "regret", "mobile", "gender", "p_value"])
+def test_a_column_named_as_a_rounds_feature_is_asked_about_beside_any_arms(saved, name):
+    with pytest.raises(InputError, match="may describe the round"):
+        read_data(rewards=saved(f"{name},red,blue\n1,0,1\n0,1,0\n0,0,0\n1,1,1\n"))

@@ -53,7 +53,13 @@ def test_the_arms_column_is_asked_for_unless_just_one_can_be_it(saved, shape, te
 
 @pytest.mark.parametrize(
     ("name", "no", "yes"),
-    [("is_control", "false", "true"), ("Baseline", "0", "1"), ("is_treatment", "1", "0"), ("role", "test", "control")],
+    [
+        ("is_control", "false", "true"),
+        ("Baseline", "0", "1"),
+        ("is_treatment", "1", "0"),
+        ("role", "test", "control"),
+        ("label", "Variant", "Original"),
+    ],
 )
 def test_a_column_marks_the_default(saved, name, no, yes):
     counts = f"variant,{name},visitors,conversions\nblue,{no},1000,150\ngreen,{yes},1000,100\n"
@@ -171,3 +177,11 @@ def test_other_whole_numbers_beside_counts_are_asked_about(saved):
     with pytest.raises(InputError, match=r"'converters'\) may be meant in place of"):
         read_data(counts=saved(text.format("converters")))
     assert read_data(counts=saved(text.format("revenue"))).sizes == [2000, 2100]
+
+
+@pytest.mark.parametrize(("name", "no", "yes"), [("is_control", "", "✓"), ("control_variant", "B", "B")])
+def test_a_mark_of_the_default_that_is_not_understood_is_asked_about(saved, name, no, yes):
+    path = saved(f"variant,{name},visitors,conversions\nA,{no},1000,120\nB,{yes},1200,180\n")
+    with pytest.raises(InputError, match="may say which arm is the default"):
+        read_data(counts=path)
+    assert read_data(counts=path, default_arm="B").arm_names == ["B", "A"]
