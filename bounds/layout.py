@@ -53,6 +53,9 @@ def columns(names: Iterable[str], rows: Iterable[Iterable[Any]]) -> Table:
         table.add_column(Text(name.lstrip(">")), justify="right" if name.startswith(">") else "left", overflow="fold")
     for row in rows:
         table.add_row(*(cell if isinstance(cell, Text) else Text(cell_text(cell), _style(cell)) for cell in row))
+    for column in (each for each in table.columns if each.justify == "right"):
+        # A number is never folded.
+        column.min_width = max((len(word) for cell in column.cells for word in str(cell).split()), default=0)
     return table
 
 

@@ -224,9 +224,8 @@ class Cost(Study):
         own = [row for row in self.rows if row["alpha"] == alpha]
         # No share of the runs is rounded to 0 or to 100.
         of_runs = max(0, math.ceil(math.log10(self.plan.runs)) - 2)
-        of_cost = _decimals(
-            max(row["cost_high"] - row["cost_low"] for row in own) or max(row["cost"] for row in own) / 100, 2
-        )
+        widest, largest = max(row["cost_high"] - row["cost_low"] for row in own), max(row["cost"] for row in own)
+        of_cost = _decimals(min(widest, largest) or widest or largest / 100, 2)
         of_shortfall = _decimals(max(row["shortfall_greatest"] for row in own), 4)
         rows = [
             {
