@@ -28,8 +28,9 @@ _ANY_REWARDS = Adaptive("any, with rewards in [0, 1]")
 
 
 def reading_of(theorem: Theorem) -> Reading:
-    noise = theorem.reward_class.default_noise
-    return Reading(theorem.game, theorem.conservative, theorem.default_instance, noise, theorem.has_constant_default)
+    rewards = theorem.reward_class
+    of_rewards = rewards.default_noise, theorem.has_constant_default, rewards.in_unit_range
+    return Reading(theorem.game, theorem.conservative, theorem.default_instance, *of_rewards)
 
 
 class InstantiatedTheorem:

@@ -36,6 +36,10 @@ class RewardClass(RewardHypothesis):
     """What every reward must be, in words, if the class limits that. A user's own noise is audited for it."""
     is_binary = False
 
+    @property
+    def in_unit_range(self) -> bool:
+        return self.support is not None
+
 
 class SubgaussianRewards(RewardClass):
     """Stochastic arms with any noise that sigma covers. The other stochastic classes are parts of this one."""
@@ -117,6 +121,7 @@ def _possible_rewards(rewards: Oblivious) -> Iterator[Floats]:
 
 class AdversarialRewards(RewardClass):
     wording = "rewards in [0, 1], from an adversary that may adapt"
+    in_unit_range = True
 
     def violation(self, instance: Instance) -> str | None:
         if isinstance(instance.noise, OwnNoise):

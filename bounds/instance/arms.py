@@ -29,6 +29,7 @@ class InstanceRequest:
     least_arms: int
     default_noise: str
     constant_default: bool
+    in_unit_range: bool
 
 
 def read_arms(request: InstanceRequest, contexts: Contexts | None = None) -> Instance:
@@ -113,7 +114,7 @@ def _from_means(options: dict[str, Any], request: InstanceRequest, contexts: Con
     if not means.size:
         raise InputError("means is empty, but a bandit needs 2 or more arms; give one mean for each.")
     _check_means(means)
-    noise = read_noise(options.get("noise", request.default_noise), options.get("sigma"))
+    noise = read_noise(options.get("noise", request.default_noise), options.get("sigma"), request.in_unit_range)
     has_default = request.has_default_arm or "default_mean" in options
     constant = request.constant_default or (has_default and not request.is_stochastic)
     options.update(means=means if len(means) > 1 else means[0], noise=noise)
@@ -161,7 +162,7 @@ def _from_adversary(options: dict[str, Any], request: InstanceRequest) -> Oblivi
             raise InputError("The adversary drain-budget needs a budget to drain; give --alpha.")
         return rewards
     if "noise" in options:
-        options["noise"] = read_noise(options["noise"], options.get("sigma"))
+        options["noise"] = read_noise(options["noise"], options.get("sigma"), request.in_unit_range)
         rewards = replace(rewards, noise=options["noise"])
     if "default_mean" in options:
         rewards.means[:, 0] = options["default_mean"]

@@ -156,12 +156,14 @@ class OwnNoise(Noise):
 NAMES = ("gaussian", "bernoulli", "uniform", "rademacher", "none", "finite:OFFSET=PROBABILITY,…")
 
 
-def read_noise(noise: Any, sigma: float | None) -> Noise:
+def read_noise(noise: Any, sigma: float | None, in_unit_range: bool = False) -> Noise:
+    """Where rewards are assumed to be `in_unit_range`, a user's noise needs no sigma, by Hoeffding's lemma."""
     if isinstance(noise, Noise):
         return Gaussian(sigma) if isinstance(noise, Gaussian) and sigma else noise
     if isinstance(noise, dict) or (isinstance(noise, str) and noise.startswith("finite:")):
         return _finite(noise if isinstance(noise, dict) else noise.removeprefix("finite:"))
     if isinstance(noise, type) or (isinstance(noise, str) and ":" in noise):
+        sigma = _UNIT_RANGE_SIGMA if sigma is None and in_unit_range else sigma
         if sigma is None:
             raise InputError("Your own noise has no known subgaussian constant; state it with --sigma.")
         return OwnNoise(load_object(noise) if isinstance(noise, str) else noise, sigma, reference_to_object(noise))

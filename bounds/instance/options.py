@@ -29,6 +29,8 @@ class Reading:
     defaults: Mapping[str, Any]
     default_noise: str | None = None
     constant_default: bool = False
+    in_unit_range: bool = False
+    """Whether the class of rewards keeps them in [0, 1]."""
 
 
 def resolve(given: Mapping[str, Any], reading: Reading) -> Instance:
@@ -44,10 +46,9 @@ def resolve(given: Mapping[str, Any], reading: Reading) -> Instance:
     game = _game_with({*given, *defaults}, reading.game)
     is_stochastic, has_default_arm = reading.game.is_stochastic, reading.conservative or reading.constant_default
     noise = reading.default_noise or ("gaussian" if is_stochastic else "bernoulli")
+    of_rewards = noise, reading.constant_default, reading.in_unit_range
     instance = game.read(
-        InstanceRequest(
-            game, given, defaults, is_stochastic, has_default_arm, game.least_arms, noise, reading.constant_default
-        )
+        InstanceRequest(game, given, defaults, is_stochastic, has_default_arm, game.least_arms, *of_rewards)
     )
     return replace(instance, options={name: instance.options[name] for name in KEYWORDS if name in instance.options})
 
