@@ -107,10 +107,8 @@ class ParameterUse:
             )
 
 
-def parameter_use(
-    name: str, policy: PlainPolicy | CheckedPolicy, instance: Instance, names: Collection[str]
-) -> ParameterUse:
-    """Of these names. A copy of the code is played, so that what its runs share is left as it was."""
+def _watch(policy: PlainPolicy | CheckedPolicy, instance: Instance, names: Collection[str]) -> tuple[set[Any], bool]:
+    """The names asked for, and whether the code ran. A copy is played, so that what its runs share stays as it was."""
     asked: set[Any] = set()
     code, watched = Job(instance, policy, [], 0).user_code, copy(policy)
     watched.maker = code.clean_copy()[0][0] if policy.plain and code.is_replayable else policy.maker
@@ -125,9 +123,31 @@ def parameter_use(
                 if not asked.issuperset(names):
                     play_start(job, rounds, Watchdog(math.inf, PATIENCE))
     except UserCodeError:
-        # It goes wrong again in the first run, which reports it with its place.
-        return ParameterUse(name, frozenset(), doubtful=frozenset(names) - asked)
+        return asked, False
+    return asked, True
+
+
+def surely_read(policy: PlainPolicy | CheckedPolicy, instance: Instance, names: Collection[str]) -> set[str]:
+    """Those that it asks for by name or, if it takes all at once, cannot play with a text in place of."""
+    asked, has_run = _watch(policy, instance, names)
+
+    def needs(name: str) -> bool:
+        spoilt = copy(policy)
+        spoilt.setting = replace(policy.setting, params={**policy.setting.params, name: "no number"})
+        return not _watch(spoilt, instance, names)[1]
+
+    return {name for name in names if name in asked or (None in asked and has_run and needs(name))}
+
+
+def parameter_use(
+    name: str, policy: PlainPolicy | CheckedPolicy, instance: Instance, names: Collection[str]
+) -> ParameterUse:
+    """Of these names."""
+    asked, has_run = _watch(policy, instance, names)
     unseen = frozenset(names) - asked
+    if not has_run:
+        # It goes wrong again in the first run, which reports it with its place.
+        return ParameterUse(name, frozenset(), doubtful=unseen)
     record = CodeRecord([policy.maker])
     if None in asked:
         return ParameterUse(name, frozenset(), doubtful=unseen - record.names)

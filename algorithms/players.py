@@ -21,7 +21,7 @@ from ..bounds.instance.values import assignments, real
 from ..bounds.instantiation import InstantiatedTheorem, reading_of
 from ..bounds.labels import label
 from ..bounds.model import Game, Theorem
-from .parameter_use import ParameterUse, parameter_use
+from .parameter_use import ParameterUse, parameter_use, surely_read
 from .policies import BUILT_IN
 from .policies.base import CompiledPolicy, Setting
 from .policies.index import IndexPolicy
@@ -50,11 +50,20 @@ class Player:
     def is_anytime(self) -> bool:
         """Whether its first t rounds are a run of horizon t. A user's code that names `horizon` is taken to read it."""
         is_read = self.policy.reads_horizon or any(getattr(each, "reads_horizon", False) for each in self.own_code)
-        return not (is_read or {"n", "n_c"} & self.symbols or "horizon" in self._names_in_own_code)
+        return not (is_read or {"n", "n_c"} & self.symbols or self.uses("horizon"))
 
     @property
     def uses_delta(self) -> bool:
-        return "delta" in self.symbols or "delta" in self._names_in_own_code
+        return self.uses("delta")
+
+    def uses(self, symbol: str) -> bool:
+        """A user's code that names it is taken to read it."""
+        return symbol in self.symbols or symbol in self._names_in_own_code
+
+    @property
+    def is_said_to_be_deterministic(self) -> bool:
+        """A plain class can only declare it, and a wrapper draws nothing of its own."""
+        return self.policy.deterministic or any(getattr(each, "deterministic", False) for each in self.own_code)
 
     @cached_property
     def _names_in_own_code(self) -> set[str]:
@@ -65,6 +74,12 @@ class Player:
         if names and isinstance(self.policy, PlainPolicy | CheckedPolicy):
             return parameter_use(self.name, self.policy, instance, names)
         return ParameterUse(self.name, frozenset())
+
+    def parameters_taken(self, names: Collection[str], instance: Instance) -> set[str]:
+        """Those of these that it surely takes from its tuning."""
+        if isinstance(self.policy, PlainPolicy | CheckedPolicy):
+            return surely_read(self.policy, instance, names)
+        return {*self.symbols, *getattr(self.policy, "base", self.policy).tunings}.intersection(names)
 
     def __str__(self) -> str:
         if self.tuned_by:

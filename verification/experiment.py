@@ -130,10 +130,10 @@ class Experiment:
         return bool(self.noise_audit or (self._base_audit and rests_on_the_base(check)))
 
     def _copies_audit(self) -> CopiesAudit | None:
-        if not isinstance(policy := self.player.policy, PlainPolicy | CheckedPolicy) or len(self.instances) > 1:
+        if not isinstance(self.player.policy, PlainPolicy | CheckedPolicy) or len(self.instances) > 1:
             return None
         usual = BUILT_IN.get(str(self.theorem.policy_played))
-        is_declared = getattr(policy.maker, "deterministic", False)
+        is_declared = self.player.is_said_to_be_deterministic
         return CopiesAudit(should_draw=usual is not None and not usual.deterministic and not is_declared)
 
     def _check_if_possible(self, claim: Claim) -> Check | None:

@@ -292,7 +292,7 @@ def lack_of_tilted_runs(finding: Finding) -> str:
     """Why they leave a claim inconclusive."""
     details, seen_to = finding.details, finding.details["tail_seen_to"] or 0
     if details["untilted"] and finding.estimate < finding.limit:
-        remedy = " If your class draws nothing, set deterministic = True on it." * (details["untilted"] == "policy")
+        remedy = " If it draws nothing, set deterministic = True on it." * (details["untilted"] == "plain class")
         return f"The {details['untilted']} may fail by draws of its own, which no tilt reaches.{remedy}"
     if finding.runs < details["least_runs"]:
         return f"To be unrefuted it needs {details['least_runs']:,} tilted runs; raise --runs."

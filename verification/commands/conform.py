@@ -42,7 +42,7 @@ def conform(
     """
     folder = start_command(out, format)
     reference, engine = Reference(built_in, variant, base, read_params(params)), Engine.of(workers, patience)
-    probes = Probes(reference, instance, read_seed(seed))
+    probes = Probes(reference, policy, instance, read_seed(seed))
     test = ConformanceTest(
         probes,
         policy,

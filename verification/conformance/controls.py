@@ -68,7 +68,7 @@ def confirm(trial: ProbeRuns, error: float, log_threshold: float, play_until: Ca
                 if furthest >= log_threshold:
                     raise InputError(
                         f"{trial.tested.name} differs from {reference.name} on probe {trial.probe.number} "
-                        f"({trial.probe.instance}), but {reference.name} cannot serve as a reference there: {reason}."
+                        f"({trial.probe}), but {reference.name} cannot serve as a reference there: {reason}."
                     )
         if all(log_evidence(trial.tested, runs) > furthest for _ in batches):
             return

@@ -8,8 +8,9 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import partial
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,10 +20,12 @@ from ...bounds.errors import InputError
 from ...bounds.instance.instance import Instance
 from ...bounds.instance.noise import Noise
 from ...bounds.instance.rewards import Oblivious
+from ...bounds.instance.values import spelled
 from ..instances import instance_from, with_data_read
 from ..spaces.noise import BoundedStochasticNoise
 from ..spaces.parameters import IRREGULAR, Choices, Keywords, Point, SearchParameter, rounded
 from ..spaces.registry import declared_parts, space_of
+from ..spaces.space import InstanceSpace, SpacePart
 from .own_reference import OwnReference
 from .reference import Reference
 from .reference_monitor import learner_of, learning_rate
@@ -38,6 +41,7 @@ _ONE_SWITCH = {"source": "switching", "phases": 2, "gap": 1, "growth": 2, "noise
 _FOUR_SWITCHES = {"source": "switching", "phases": 5, "gap": 0.8, "growth": 1, "noise": "none"}
 _SMALL_REWARDS = {"profile": "one best", "mean": 0.0, "gap": 0.02, "delta": 0.7}
 
+Found = TypeVar("Found")
 Ranges = Mapping[tuple[float, float], float]
 """Intervals of a parameter's values, each with its weight."""
 _RANGES: dict[str, Ranges] = {
@@ -46,9 +50,22 @@ _RANGES: dict[str, Ranges] = {
     "default mean": {(0.3, 1): 7, (0.02, 1): 3},
     # Narrow intervals bring every part of a rule into play within a short run.
     "sigma": {(0.01, 0.3): 55, (0.3, 1): 20, (1, 1): 15, (1, 5): 10},
+    "loose sigma": {(0.5, 0.5): 1, (0.55, 0.9): 2, (1.2, 3): 1},
     "mean": {(0, 0): 1, (0.02, 0.3): 2, (0.3, 1): 4},
     "gap": {(0.01, 0.1): 1, (0.3, 1): 3, (1, 1): 1},
 }
+CONSTANT_RANGES: dict[str, Ranges] = {
+    "lambda": {(0.05, 0.7): 1, (1.5, 20): 1},
+    # Above 1, so that they cover any vectors that the defaults do.
+    "action_norm": {(1.2, 4): 1},
+    "theta_norm": {(1.2, 4): 1},
+    "c": {(0.02, 0.7): 2, (1.5, 10): 1},
+    "d": {(0.1, 0.95): 1},
+    "gamma": {(0.02, 0.9): 1},
+    "arm": {(1, 1): 1},
+}
+"""For each of a reference's constants. They keep away from 1, which is its own inverse, square and root."""
+_SHARE_AT_DEFAULT = 0.25
 _SIZES = {"contexts": (1, 2, 2, 3, 5, 12), "experts": (2, 2, 3, 5, 8, 30)}
 _WEIGHTS = {"means": 8, "gaussian": 14, "bernoulli": 2, "its own": 12, "moving": 3, IRREGULAR: 4, "table": 0}
 """How often a category comes up, where that is not 1."""
@@ -88,12 +105,16 @@ class ProbeDesign:
 
 @dataclass(frozen=True)
 class Probe:
-    """An instance, and the rounds of it that are played."""
+    """An instance, the rounds of it that are played, and the values there of the constants that the policy takes."""
 
     number: int
     design: ProbeDesign
     instance: Instance
     rounds: int
+    constants: Mapping[str, float]
+
+    def __str__(self) -> str:
+        return "; ".join([str(self.instance), *(f"{name} {spelled(value)}" for name, value in self.constants.items())])
 
 
 def designs(policy: CompiledPolicy) -> list[ProbeDesign]:
@@ -154,20 +175,38 @@ class ProbeChoices(Choices):
 
     def value(self, parameter: SearchParameter) -> Any:
         if ranges := _RANGES.get(parameter.name):
-            return self.within(*self.random.choices(list(ranges), list(ranges.values()))[0])
+            return self.among(ranges)
         if parameter.ordered:
             return self.pick(_SIZES.get(parameter.name, parameter.values))
         return self.random.choices(parameter.categories, [_WEIGHTS.get(each, 1) for each in parameter.categories])[0]
+
+    def among(self, ranges: Ranges) -> float:
+        return self.within(*self.random.choices(list(ranges), list(ranges.values()))[0])
 
     def within(self, low: float, high: float) -> float:
         """Uniform in the logarithm."""
         return float(low) if low == high else rounded(low * (high / low) ** self.random.random(), 3)
 
 
-class Probes:
-    """The probes for one reference and seed. `fixed` are the options that the user gave, which are checked."""
+class LooseSigma(SpacePart):
+    """For rewards in [0, 1], which any sigma from 1/2 on covers."""
 
-    def __init__(self, reference: Reference, fixed: Mapping[str, Any], seed: int) -> None:
+    is_noise = True
+
+    def parameters(self) -> Sequence[SearchParameter]:
+        return (SearchParameter("loose sigma", (0.5,)),)
+
+    def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
+        options["sigma"] = point["loose sigma"]
+
+
+class Probes:
+    """The probes for one reference, policy and seed. `fixed` are the options that the user gave, which are checked.
+
+    `varied` names the reference's constants that the policy takes. The others stay at their defaults.
+    """
+
+    def __init__(self, reference: Reference, policy: Any, fixed: Mapping[str, Any], seed: int) -> None:
         self.reference, self.seed, self.reading = reference, seed, reference.reading
         self.fixed = {name: value for name, value in with_data_read(fixed).items() if value is not None}
         # Nothing tells which rewards a user's rule is made for, and every rule can play those in [0, 1].
@@ -177,47 +216,65 @@ class Probes:
         self.usual = instance_from(self.fixed, self.reading)
         if "noise" in self.fixed:
             reference.check_noise(self.usual)
-        declared = declared_parts(reference.theorem) if reference.theorem else []
-        declared += [BoundedStochasticNoise] * in_unit_range
-        self.space = space_of(self.reading, declared, self.fixed, self.usual, dict(reference.params))
-        self.designs = designs(self._some_policy())
+        self._declared = declared_parts(reference.theorem) if reference.theorem else []
+        self._declared += [BoundedStochasticNoise] * in_unit_range
+        player = self._anywhere(reference.player)
+        self.designs = designs(player.policy)
+        self.varied = self._anywhere(partial(reference.constants_taken_by, policy))
+        if in_unit_range and player.uses("sigma") and reference.tested_player(policy, self.usual, {}).uses("sigma"):
+            self._declared.append(LooseSigma)
 
-    def _some_policy(self) -> CompiledPolicy:
+    def _anywhere(self, find: Callable[[Instance], Found]) -> Found:
         try:
-            return self.reference.player(self.usual).policy
+            return find(self.usual)
         except InputError:
             # What is held fixed may suit only other horizons or other arms than the usual ones.
-            if found := self._find(0, ProbeDesign(FIRST_STAGE, 10**6, 2), self.reference.player):
-                return self.reference.player(found.instance).policy
+            if probe := self._find(0, ProbeDesign(FIRST_STAGE, 10**6, 2), {}, lambda probe: find(probe.instance)):
+                return find(probe.instance)
             raise
 
-    def probe(self, number: int, accept: Callable[[Instance], Any]) -> Probe | None:
+    def probe(self, number: int, accept: Callable[[Probe], Any]) -> Probe | None:
         """The first draw on which `accept` raises no InputError. With what is held fixed, there may be none."""
-        return self._find(number, self.designs[number], accept)
+        return self._find(
+            number, self.designs[number], {name: self._constant(name, number) for name in self.varied}, accept
+        )
 
-    def _find(self, number: int, design: ProbeDesign, accept: Callable[[Instance], Any]) -> Probe | None:
-        choices = ProbeChoices(f"{self.seed} {number}")
+    def _constant(self, name: str, number: int) -> float:
+        """It has random numbers of its own, so that giving its value with --param leaves the probe as it is."""
+        choices, default = ProbeChoices(f"{self.seed} {number} {name}"), self.reference.constants[name]
+        # The longer probes are designed for the defaults.
+        if self.designs[number].stage != FIRST_STAGE or choices.random.random() < _SHARE_AT_DEFAULT:
+            return default
+        return type(default)(choices.among(CONSTANT_RANGES[name]))
+
+    def _find(
+        self, number: int, design: ProbeDesign, constants: Mapping[str, float], accept: Callable[[Probe], Any]
+    ) -> Probe | None:
+        choices, reference = ProbeChoices(f"{self.seed} {number}"), self.reference.at(constants)
+        space = space_of(self.reading, self._declared, self.fixed, self.usual, dict(reference.params))
         for attempt in range(_ATTEMPTS):
             try:
                 # Some tunings exist only from a certain horizon on.
-                instance, rounds = self._draw(design, choices, stretch=3 ** max(0, attempt - 2))
-                accept(instance)
+                instance, rounds = self._draw(space, design, choices, stretch=3 ** max(0, attempt - 2))
+                accept(probe := Probe(number, design, instance, rounds, constants))
             except InputError:
                 continue
-            return Probe(number, design, instance, rounds)
+            return probe
         return None
 
-    def _draw(self, design: ProbeDesign, choices: ProbeChoices, stretch: int) -> tuple[Instance, int]:
-        point = self.space.draw(choices, {"horizon": 10_000, **self._values_for(design, choices), **design.values})
-        rounds = design.rounds or self._rounds_to_reach(_EXPONENT_TO_REACH[design.regime], self.space.options(point))
-        point = self.space.point({**point, "horizon": (design.horizon or rounds) * stretch})
-        instance = instance_from(self.space.options(point, choices), self.reading)
+    def _draw(
+        self, space: InstanceSpace, design: ProbeDesign, choices: ProbeChoices, stretch: int
+    ) -> tuple[Instance, int]:
+        point = space.draw(choices, {"horizon": 10_000, **self._values_for(space, design, choices), **design.values})
+        rounds = design.rounds or self._rounds_to_reach(_EXPONENT_TO_REACH[design.regime], space.options(point))
+        point = space.point({**point, "horizon": (design.horizon or rounds) * stretch})
+        instance = instance_from(space.options(point, choices), self.reading)
         rounds = min(rounds, instance.horizon)
-        if design.regime is Regime.RESTING and not self.space.held.keys() & {"source", "noise"}:
+        if design.regime is Regime.RESTING and not space.held.keys() & {"source", "noise"}:
             instance = _resting(instance, rounds, learning_rate(self.reference.player(instance).policy) or 1)
         return instance, rounds
 
-    def _values_for(self, design: ProbeDesign, choices: ProbeChoices) -> Point:
+    def _values_for(self, space: InstanceSpace, design: ProbeDesign, choices: ProbeChoices) -> Point:
         """The values that the design's sizes and regime set. The rest are drawn."""
         values: Keywords = {"arms": design.arms}
         if design.rounds and design.rounds < 20:
@@ -226,7 +283,7 @@ class Probes:
         if design.regime is Regime.VARIED:
             return values
         values |= {"source": "means", "profile": "even steps", "best by context": "moving", "advice": "fixed"}
-        values |= {"noise": self.space.parameters["noise"].simplest, "sigma": choices.within(0.4, 0.9)}
+        values |= {"noise": space.parameters["noise"].simplest, "sigma": choices.within(0.4, 0.9)}
         values |= {"contexts": 1 if design.rounds is None else 2, "context order": "rotation", "experts": 6}
         if design.regime is Regime.RESTING:
             return values | {"default mean": 1.0, "default rank": "its own"}

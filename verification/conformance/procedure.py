@@ -11,14 +11,13 @@ from ...algorithms.engine.threads import OutOfTime, Watchdog
 from ...algorithms.players import Player
 from ...bounds import references
 from ...bounds.errors import AssumptionError, InputError, UserCodeError
-from ...bounds.instance.instance import Instance
 from ...bounds.instance.values import spelled
 from ...bounds.replay import command_text
 from ..options import ERROR_RATE, SECONDS
 from .comparison import Refuted, SequentialComparison
 from .diagnosis.examination import OTHER_PROBES, Diagnosis, diagnose
 from .probe_runs import ProbeRuns
-from .probes import FIRST_STAGE, Probes
+from .probes import FIRST_STAGE, Probe, Probes
 from .result import Conformance
 
 # The rounds that further stages may take for each second allowed: about what quick Python plays on two cores.
@@ -38,19 +37,20 @@ class ConformanceTest:
         self.numbers, self.reference = numbers, probes.reference
         with suppress(AssumptionError):
             # A policy that cannot be loaded is refused at once, and not after every probe has been tried.
-            self.reference.tested_player(policy, probes.usual)
+            self.reference.tested_player(policy, probes.usual, {})
         self.first = next(self.trials(numbers), None) or self._refuse()
 
     def _refuse(self) -> ProbeRuns:
         """No probe can be played. The usual instance gives the reason, unless only the probe asked for is at fault."""
-        self.reference.tested_player(self.policy, self.probes.usual)
+        self.reference.tested_player(self.policy, self.probes.usual, {})
         raise InputError("No probe meets the theorem's assumptions with these options; hold fewer of them fixed.")
 
     def trials(self, numbers: Sequence[int]) -> Iterator[ProbeRuns]:
         players: list[Player] = []
 
-        def build(instance: Instance) -> None:
-            players[:] = self.reference.tested_player(self.policy, instance), self.reference.player(instance)
+        def build(probe: Probe) -> None:
+            tested = self.reference.tested_player(self.policy, probe.instance, probe.constants)
+            players[:] = tested, self.reference.at(probe.constants).player(probe.instance)
 
         for number in numbers:
             if probe := self.probes.probe(number, build):
@@ -93,11 +93,11 @@ class ConformanceTest:
         replay = self._replay(trial)
         again = f"\nTo see it again: {command_text(replay)}" if replay else ""
         hint = _REFERENCE_IS_TOLD * self.reference.is_class
-        return UserCodeError(f"{error}\nThat was on probe {trial.probe.number}: {trial.probe.instance}{hint}{again}")
+        return UserCodeError(f"{error}\nThat was on probe {trial.probe.number}: {trial.probe}{hint}{again}")
 
     def _replay(self, trial: ProbeRuns) -> list[str] | None:
         """The arguments after `regretproof` that play this probe alone, unless part of it exists only in Python."""
-        reference, usual, fixed = self.reference, self.probes.usual, self.probes.fixed
+        reference, usual, fixed = self.reference.at(trial.probe.constants), self.probes.usual, self.probes.fixed
         held = replace(usual, options={name: usual.options.get(name, fixed[name]) for name in fixed})
         given = {
             "variant": reference.variant,

@@ -22,7 +22,6 @@ from ...bounds.instance.noise import OwnNoise
 from ...bounds.instance.options import Reading
 from ...bounds.instantiation import InstantiatedTheorem, reading_of
 from ...bounds.model import Theorem
-from ...bounds.statement import formula_text
 from .own_reference import OwnReference
 from .reference_monitor import learner_of
 
@@ -69,15 +68,22 @@ class Reference:
     def theorem(self) -> Theorem | None:
         return references.theorem(self.name, self.variant) if self.is_built_in and self.name in CATALOGUE else None
 
-    @property
-    def fixed_params(self) -> list[str]:
-        """The constants of its tuning that `--param` could change, and that every probe shares."""
+    @cached_property
+    def constants(self) -> dict[str, float]:
+        """The defaults of the parameters that are left open by `params`, and that no instance would move."""
         theorem = self.theorem
-        tuning = theorem.tuning.items() if theorem else ()
-        constants = {
-            head.name: body for head, body in tuning if theorem and head.name in theorem.free and body.is_number
-        }
-        return [f"{name} = {formula_text(body)}" for name, body in constants.items() if name not in self.params]
+        if theorem and theorem.base:
+            return Reference(self.base or theorem.base.default, params=self.params).constants
+        defaults = dict(BUILT_IN[self.name].defaults) if self.is_built_in else {}
+        if theorem:
+            free = {head.name: body for head, body in theorem.tuning.items() if head.name in theorem.free}
+            defaults |= {name: float(body) for name, body in free.items() if body.is_number}
+        return {name: value for name, value in defaults.items() if name not in self.params}
+
+    def at(self, values: Mapping[str, float]) -> "Reference":
+        """With these values for those of its constants that they name."""
+        own = {name: value for name, value in values.items() if name in self.constants}
+        return replace(self, params={**self.params, **own}) if own else self
 
     @property
     def reading(self) -> Reading:
@@ -115,25 +121,32 @@ class Reference:
             )
         return replace(player, policy=OwnReference(player.policy))
 
-    def tested_player(self, policy: Any, instance: Instance) -> Player:
-        """The policy under test, which is told what the theorem lets a policy know, on rewards that it covers."""
+    def tested_player(self, policy: Any, instance: Instance, constants: Mapping[str, float]) -> Player:
+        """The policy under test, on rewards that the theorem covers. It is told what the theorem lets a policy know,
+        and these values of the constants."""
+        tuning = {**self.params, **constants}
         if self._rule:
-            InstantiatedTheorem(self._rule, instance, self.params, covered=False).check_assumptions()
-        applied = InstantiatedTheorem(self.theorem, instance, self.params, covered=False) if self.theorem else None
+            InstantiatedTheorem(self._rule, instance, tuning, covered=False).check_assumptions()
+        applied = InstantiatedTheorem(self.theorem, instance, tuning, covered=False) if self.theorem else None
         base = self.base if isinstance(policy, str) and BUILT_IN.get(policy) is SafePlay else None
         params = self.params
         if params and not self.theorem:
             # One that neither has a use for stays, so that it is refused.
             others = self._params_of(self.name, instance).keys() - self._params_of(policy, instance).keys()
             params = {name: value for name, value in params.items() if name not in others}
-        shared = self._params_of(self.name, instance, variant=self.variant, base=self.base) if self.theorem else {}
-        options: dict[str, Any] = {
-            "variant": self.variant,
-            "base": base,
-            "under_test": applied,
-            "used_elsewhere": shared,
-        }
-        return build_player(policy, instance, params=params, **options)
+        options: dict[str, Any] = {"variant": self.variant, "base": self.base}
+        shared = self.at(constants)._params_of(self.name, instance, **options) if self.theorem and params else {}
+        options |= {"base": base, "under_test": applied, "used_elsewhere": {*shared, *constants}}
+        return build_player(policy, instance, params={**params, **constants}, **options)
+
+    def constants_taken_by(self, policy: Any, instance: Instance) -> list[str]:
+        """Any other may be written into its code, at the default."""
+        if not self.constants:
+            return []
+        # A built-in policy refuses a parameter that it has no use for.
+        offered = {} if isinstance(policy, str) and policy in BUILT_IN else self.constants
+        taken = self.tested_player(policy, instance, offered).parameters_taken(self.constants, instance)
+        return [name for name in self.constants if name in taken]
 
     def _params_of(self, policy: Any, instance: Instance, **options: Any) -> dict[str, Any]:
         """Those of `params` that this policy has a use for."""

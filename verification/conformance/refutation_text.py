@@ -23,7 +23,7 @@ def evidence(
     trial: ProbeRuns, found: Outlier | FrequencyDeviation | None, diagnosis: Diagnosis
 ) -> list[RenderableType]:
     """`found` is None where a single choice refutes."""
-    rows = [(f"probe {trial.probe.number}", str(trial.probe.instance))]
+    rows = [(f"probe {trial.probe.number}", str(trial.probe))]
     if found:
         rows.append(("found", _outlier_text(found) if isinstance(found, Outlier) else departure_text(found)))
     if not (witness := diagnosis.witness):
@@ -58,7 +58,8 @@ def findings(diagnosis: Diagnosis) -> list[str]:
 
 def _context_text(trial: ProbeRuns, t: int) -> str:
     contexts = trial.probe.instance.contexts
-    return f", in context {contexts.sequence[(t - 1) % len(contexts.sequence)]}," if contexts else ""
+    kind = "on action set" if trial.probe.instance.linear else "in context"
+    return f", {kind} {contexts.sequence[(t - 1) % len(contexts.sequence)]}," if contexts else ""
 
 
 def _chance_text(witness: ChoiceWitness, reference: str) -> str:

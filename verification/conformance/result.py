@@ -10,6 +10,7 @@ from rich.console import RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from ...bounds.instance.values import spelled
 from ...bounds.layout import command_line, facts, product_version, stamp, strict
 from ...bounds.result import Judgement
 from ...bounds.verdict import Verdict
@@ -96,7 +97,13 @@ class Conformance(RecordedResult, Judgement):
 
     @cached_property
     def _rule(self) -> dict[str, str]:
-        return expected_rule(self.probes.reference, self.refuting.probe.instance) if self.refuting else {}
+        probe = self.refuting and self.refuting.probe
+        return expected_rule(self.probes.reference.at(probe.constants), probe.instance) if probe else {}
+
+    @property
+    def _defaults_held(self) -> dict[str, float]:
+        constants = self.probes.reference.constants
+        return {name: value for name, value in constants.items() if name not in self.probes.varied}
 
     @cached_property
     def notes(self) -> list[str]:
@@ -104,6 +111,8 @@ class Conformance(RecordedResult, Judgement):
         tuned = learner_of(reference.policy).setting.params
         unshared = [name for name in self.probes.reference.params if name not in tuned]
         notes = [f"--param {name} goes only to your policy: {reference.name} has no such tuning." for name in unshared]
+        if held := self._defaults_held:
+            notes.append(f"Your policy was not seen to read {', '.join(held)}, so only the default is tested.")
         return [*self.probes.usual.notes, *notes]
 
     @property
@@ -147,6 +156,7 @@ class Conformance(RecordedResult, Judgement):
             "missing": self.missing,
             "probe": shown and shown.probe.number,
             "instance": shown and shown.probe.instance.to_json(),
+            "params": shown and dict(self.probes.reference.at(shown.probe.constants).params),
             **{name: part and asdict(part) for name, part in found.items()},
             "rule": self._rule or None,
             "onset": self.diagnosis.onset and self.diagnosis.onset.first_round,
@@ -160,9 +170,11 @@ class Conformance(RecordedResult, Judgement):
         played, reference = self._played, self.first.reference
         effort = f"{self.choices:,} choices, in {counted(sum(trial.runs for trial in played), 'run')} of up to "
         fixed = (name.replace("_", " ") for name in self.probes.fixed)
+        held = (f"{name} = {spelled(value)}" for name, value in self._defaults_held.items())
         header = [
             ("policy", self.first.tested.name),
-            ("held fixed", ", ".join([*fixed, *self.probes.reference.fixed_params])),
+            ("held fixed", ", ".join([*fixed, *held])),
+            ("also varied", ", ".join(self.probes.varied)),
             *(("note", note) for note in self.notes),
             ("tested", f"{effort}{self._longest_run:,} rounds on {counted(len(played), 'instance')}"),
             (
@@ -197,7 +209,7 @@ class Conformance(RecordedResult, Judgement):
             choices = float(np.median([trial.judged for trial in self._played if trial.judged] or [1]))
             shift = math.sqrt((self.comparison.log_threshold + 8) / (2 * choices))
             rows += [
-                ("closest", f"probe {closest.probe.number}: {closest.probe.instance}"),
+                ("closest", f"probe {closest.probe.number}: {closest.probe}"),
                 ("", departure_text(closest.departure) + chance),
                 (
                     "power",

@@ -62,12 +62,14 @@ class TiltedRuns:
 
     @cached_property
     def untilted(self) -> str | None:
-        """Who may make random draws that no tilt reaches."""
-        policy, instance = self.experiment.player.policy, self.experiment.instance
-        is_deterministic = policy.deterministic or getattr(getattr(policy, "maker", None), "deterministic", False)
+        """Who may make random draws that no tilt reaches. A compiled policy's are seen, and a plain class's are not."""
+        player, instance = self.experiment.player, self.experiment.instance
         streams = [each for each in self.job_with(self.start).block(1).purposes if each not in TILTED_STREAMS]
-        if not is_deterministic and (policy.plain or len(streams) > bool(self.start.boosts.size)):
-            return "policy"
+        if not player.is_said_to_be_deterministic:
+            if player.policy.plain:
+                return "plain class"
+            if len(streams) > bool(self.start.boosts.size):
+                return "policy"
         return None if isinstance(getattr(instance.rewards, "adversary", ""), str) else "adversary"
 
     @cached_property

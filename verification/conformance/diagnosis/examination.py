@@ -97,7 +97,7 @@ def diagnose(
     found, departure = Diagnosis(refuting.witness), None
     if wrong := refuting.witness:
         runs, rounds = range(wrong.run, wrong.run + 1), wrong.round
-        found.symptoms += symptoms.of_a_wrong_choice(wrong, refuting.probe.instance.alpha is not None)
+        found.symptoms += symptoms.of_a_wrong_choice(wrong, refuting.probe.instance)
     else:
         departure = refuting.departure
         assert departure

@@ -22,6 +22,7 @@ from ....algorithms.policies.thompson import Thompson
 from ....bounds.catalogue import CATALOGUE
 from ....bounds.catalogue.safe_play import DEFAULT_BASE
 from ....bounds.errors import InputError
+from ....bounds.expressions import expand_definitions
 from ....bounds.instantiation import InstantiatedTheorem
 from ....bounds.model import Theorem
 from ....bounds.statement import formula_text
@@ -75,7 +76,7 @@ class Rival:
     def of(cls, reference: Reference) -> "Rival":
         if reference.index is not None:
             return cls(reference, IndexRule(reference, reference.index))
-        return cls(reference, lambda transcript: reference.player(transcript.probe.instance).policy)
+        return cls(reference, partial(_policy_of, reference))
 
     def agreement(self, transcript: Transcript, watch: Watchdog) -> int | None:
         """The choices that were compared, or None if they differ. InputError if it cannot play these runs."""
@@ -89,6 +90,10 @@ class Rival:
         records = transcript.replay(ReferenceMonitor(policy, last_rounds), last_rounds[-1:], watch)
         evidence = frequency_deviation(records["counts"][0].sum(axis=-1), last_rounds).log_evidence
         return None if records["witness round"].any() or evidence >= _CLEAR_EVIDENCE else int(records["judged"].sum())
+
+
+def _policy_of(reference: Reference, transcript: Transcript) -> CompiledPolicy:
+    return reference.at(transcript.probe.constants).player(transcript.probe.instance).policy
 
 
 def rivals(reference: Reference, transcripts: Iterable[Transcript]) -> Iterator[Rival]:
@@ -187,17 +192,34 @@ def _retuned(reference: Reference) -> Iterator[Rival]:
         for symbol in theorem.tuning
         if symbol.name in reference.params
     }
-    tuning = {**theorem.tuning, **given}
-    written_out = replace(theorem, tuning=tuning).expand(sympy.Tuple(*tuning))
+    # A constant stays a symbol, since each probe has its own value.
+    drawn = {symbol: _drawn(symbol.name) for symbol in theorem.tuning if symbol.name in reference.constants}
+    tuning = {**theorem.tuning, **given, **drawn}
+    written_out = expand_definitions(sympy.Tuple(*tuning), {**theorem.definitions, **tuning})
     changed = {change: dict(zip(tuning, bodies, strict=True)) for change, bodies in _with_slips(written_out, _SLIPS)}
     for symbol, factor in product((symbol for symbol in tuning if symbol.name in kind.tunings), _FACTORS):
         change = f"with {formula_text(factor * symbol)} in place of {symbol}"
         changed[change] = {**tuning, symbol: factor * tuning[symbol]}
+    bodies = dict(zip(tuning, written_out, strict=True))
+    for symbol, value in drawn.items():
+        following = [head.name for head, body in bodies.items() if head != symbol and body.has(value)]
+        for slip in theorem.tuning[symbol], 1 / symbol, symbol**2, sqrt(symbol):
+            change, slipped = f"with {formula_text(slip)} in place of {symbol}", {symbol: slip.xreplace(drawn)}
+            changed[change] = tuning | slipped
+            if following and symbol.name in kind.tunings:
+                changed[f"{change}, except in {' and '.join(following)}"] = bodies | slipped
     for change, other in changed.items():
-        yield Rival(reference, partial(_tuned_by, reference, replace(theorem, tuning=other)), change)
+        yield Rival(reference, partial(_tuned_by, reference, theorem, other), change)
 
 
-def _tuned_by(reference: Reference, theorem: Theorem, transcript: Transcript) -> CompiledPolicy:
-    instance = transcript.probe.instance
+def _drawn(name: str) -> sympy.Symbol:
+    return sympy.Symbol(f"drawn_{name}", positive=True)
+
+
+def _tuned_by(reference: Reference, theorem: Theorem, tuning: dict[Any, Any], transcript: Transcript) -> CompiledPolicy:
+    instance, constants = transcript.probe.instance, {**reference.constants, **transcript.probe.constants}
+    values = {_drawn(name): sympy.Float(value) for name, value in constants.items()}
+    theorem = replace(theorem, tuning={symbol: body.xreplace(values) for symbol, body in tuning.items()})
     under_test = InstantiatedTheorem(theorem, instance, covered=False)
-    return build_player(reference.name, instance, variant=reference.variant, under_test=under_test).policy
+    options: dict[str, Any] = {"variant": reference.variant, "params": reference.at(constants).params}
+    return build_player(reference.name, instance, under_test=under_test, **options).policy

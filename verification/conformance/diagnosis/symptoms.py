@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ....bounds.instance.instance import Instance
 from ..history import ChoiceWitness
 from .index_rules import IndexRule
 from .onset import ChoiceTests
@@ -14,10 +15,11 @@ _LONG = 1000
 _ROUNDING = 1e-9
 
 
-def of_a_wrong_choice(witness: ChoiceWitness, has_budget: bool) -> Iterator[str]:
-    """Under a budget, the default is played again and again for good reason."""
+def of_a_wrong_choice(witness: ChoiceWitness, instance: Instance) -> Iterator[str]:
     allowed = np.flatnonzero(witness.expected)
-    if not has_budget and witness.pulls[witness.played] and not any(witness.pulls[arm] for arm in allowed):
+    # A default is played again for good reason, and an action vector tells of the others.
+    tries_each_arm = instance.alpha is None and not instance.linear
+    if tries_each_arm and witness.pulls[witness.played] and not any(witness.pulls[arm] for arm in allowed):
         yield "It plays an arm again before it has tried them all."
     elif witness.round > _LONG:
         right = f"In that run its first {witness.round - 1:,} choices are right."
