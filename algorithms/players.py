@@ -157,7 +157,7 @@ def build_player(
 
     if kind.needs and instance.game != kind.needs[0]:
         raise InputError(f"{policy} {kind.needs[1]}.")
-    tuning, symbols = dict(kind.defaults), frozenset[str]()
+    tuning, symbols = dict(kind.defaults), frozenset(["sigma"] * kind.reads_sigma)
     if has_theorem:
         theorem = references.theorem(policy, None if under_test and variant not in CATALOGUE[policy] else variant)
         applied = InstantiatedTheorem(theorem, instance, params, covered=False)

@@ -53,7 +53,7 @@ def count_refuted(policies, options):
             refuted += result.verdict == "refuted"
             longest = max(each.to_json()["longest_run"] for each in results)
             sizes = f"{sum(each.choices for each in results):>11,}{longest:>11,}"
-            print(f"{label:<42}{name:<27}{result.verdict:<13}{sizes}{wall:>8.1f}{cpu:>7.1f}", flush=True)
+            print(f"{label:<42}{name:<26.26} {result.verdict:<13}{sizes}{wall:>8.1f}{cpu:>7.1f}", flush=True)
             for finding in [result.match.sentence] if result.match else result.symptoms:
                 print(f"    {finding}")
     print(f"refuted: {refuted} of {tried}\n")
@@ -62,15 +62,17 @@ def count_refuted(policies, options):
 def faulty(options):
     import faulty_policies
     import faulty_textbook
+    import faulty_tuned
 
-    count_refuted(faulty_policies.FAULTY | faulty_textbook.FAULTY, options)
+    count_refuted(faulty_policies.FAULTY | faulty_textbook.FAULTY | faulty_tuned.FAULTY, options)
 
 
 def correct(options):
     import correct_policies
     import correct_textbook
+    import correct_tuned
 
-    count_refuted(correct_policies.CORRECT | correct_textbook.CORRECT, options)
+    count_refuted(correct_policies.CORRECT | correct_textbook.CORRECT | correct_tuned.CORRECT, options)
 
 
 class Idle:

@@ -15,7 +15,7 @@ class WatchedArray(np.ndarray[Any, Any]):
 
 
 def watched(integers: Any, floats: Any) -> Any:
-    """A view of `integers`. A float that a kernel stores in it goes to the same place in `floats` too."""
+    """A view of `integers`. A float that a kernel stores in it goes to `floats` too, and an integer clears it."""
     view = integers.view(WatchedArray)
     view.floats = floats
     return view
@@ -57,13 +57,15 @@ def _integers_and_floats(typing_context: Any, kind: Any) -> Any:
 _parts: Any = numba.extending.intrinsic(_integers_and_floats)
 
 
-def store_float(array: Any, index: Any, value: Any) -> Any:
+def store_number(array: Any, index: Any, value: Any) -> Any:
+    is_float = isinstance(value, types.Float)
+
     def store(array: Any, index: Any, value: Any) -> None:
         integers, floats = _parts(array)
-        integers[index] = floats[index] = value
+        integers[index], floats[index] = value, value if is_float else 0
 
-    return store if isinstance(array, WatchedArrayType) and isinstance(value, types.Float) else None
+    return store if isinstance(array, WatchedArrayType) and isinstance(value, types.Number) else None
 
 
 # Naming the target puts it ahead of Numba's own rule, which is generic.
-numba.extending.overload(operator.setitem, target="cpu", jit_options={"_nrt": False, "forceinline": True})(store_float)
+numba.extending.overload(operator.setitem, target="cpu", jit_options={"_nrt": False, "forceinline": True})(store_number)

@@ -70,6 +70,8 @@ class CompiledPolicy(ABC):
     plain = False
     reads_horizon = False
     """Whether its rule takes `setting.horizon`, and not only through its tuning."""
+    reads_sigma = False
+    """Likewise for `setting.sigma`."""
     knows_likeliest = False
     """Whether it exposes its `likeliest` arm, so that an adversary need not search its probabilities."""
     exposes: Collection[str] = ()

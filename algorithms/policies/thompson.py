@@ -121,7 +121,7 @@ class GaussianPosteriors(NamedTuple):
 class GaussianThompson(CompiledPolicy):
     """Each arm once, and then N(average, sigma²/pulls): the posterior for Gaussian noise and a flat prior."""
 
-    pauses = True
+    pauses = reads_sigma = True
     rule = "Pull each arm once. Then draw a number for each from N(average, sigma^2/pulls), and play the highest."
 
     def attach(self, block: Block) -> None:

@@ -32,7 +32,7 @@ class UcbState(NamedTuple):
 
 
 class Ucb(CompiledPolicy):
-    pauses = deterministic = True
+    pauses = deterministic = reads_sigma = True
     formula = symbols.mean + symbols.sigma * sympy.sqrt(2 * sympy.log(symbols.t) / symbols.pulls)
     # The UCB in the code of Wu et al. is this very one.
     variants = ("corrected", "authors-code")

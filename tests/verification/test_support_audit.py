@@ -1,11 +1,11 @@
 """A user's noise under a class of rewards."""
 
 import pytest
-from regretproof.bounds import AssumptionError
+from regretproof.bounds import AssumptionError, InputError
 from regretproof.verification import verify
 from ucb1_theorem import ucb1
 
-SHORT = {"sigma": 0.5, "horizon": 600, "runs": 8, "workers": 1}
+SHORT = {"horizon": 600, "runs": 8, "workers": 1}
 
 
 class Coin:
@@ -39,7 +39,15 @@ class OnceTooHigh(Coin):
 )
 def test_noise_outside_the_class_is_refused(name, noise, words):
     with pytest.raises(AssumptionError, match=words):
-        verify(ucb1(rewards=name), noise=noise, **SHORT)
+        verify(ucb1(rewards=name), noise=noise, sigma=0.5, **SHORT)
+
+
+def test_only_a_class_of_bounded_rewards_implies_sigma():
+    assert verify(ucb1(rewards="bounded"), noise=Coin, **SHORT).to_json()["instance"]["sigma"] == 0.5
+    with pytest.raises(AssumptionError, match="your noise paid"):
+        verify(ucb1(rewards="bounded"), noise=OnceTooHigh, **SHORT)
+    with pytest.raises(InputError, match="state it with --sigma"):
+        verify(ucb1(rewards="subgaussian"), noise=Coin, **SHORT)
 
 
 def test_coins_pass_beside_a_constant_default_and_what_is_trusted_is_said():

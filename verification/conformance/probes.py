@@ -55,7 +55,7 @@ _RANGES: dict[str, Ranges] = {
     "gap": {(0.01, 0.1): 1, (0.3, 1): 3, (1, 1): 1},
 }
 CONSTANT_RANGES: dict[str, Ranges] = {
-    "lambda": {(0.05, 0.7): 1, (1.5, 20): 1},
+    "lambda": {(0.01, 0.1): 1, (0.1, 0.7): 1, (1.5, 20): 1},
     # Above 1, so that they cover any vectors that the defaults do.
     "action_norm": {(1.2, 4): 1},
     "theta_norm": {(1.2, 4): 1},
@@ -65,7 +65,7 @@ CONSTANT_RANGES: dict[str, Ranges] = {
     "arm": {(1, 1): 1},
 }
 """For each of a reference's constants. They keep away from 1, which is its own inverse, square and root."""
-_SHARE_AT_DEFAULT = 0.25
+_SHARE_AT_DEFAULT, _DRAWS_OF_CONSTANTS = 0.25, 20
 _SIZES = {"contexts": (1, 2, 2, 3, 5, 12), "experts": (2, 2, 3, 5, 8, 30)}
 _WEIGHTS = {"means": 8, "gaussian": 14, "bernoulli": 2, "its own": 12, "moving": 3, IRREGULAR: 4, "table": 0}
 """How often a category comes up, where that is not 1."""
@@ -188,10 +188,13 @@ class ProbeChoices(Choices):
         return float(low) if low == high else rounded(low * (high / low) ** self.random.random(), 3)
 
 
+def _drawn(defaults: Mapping[str, float], choices: ProbeChoices) -> dict[str, float]:
+    moved = [name for name in defaults if choices.random.random() >= _SHARE_AT_DEFAULT]
+    return {**defaults, **{name: type(defaults[name])(choices.among(CONSTANT_RANGES[name])) for name in moved}}
+
+
 class LooseSigma(SpacePart):
     """For rewards in [0, 1], which any sigma from 1/2 on covers."""
-
-    is_noise = True
 
     def parameters(self) -> Sequence[SearchParameter]:
         return (SearchParameter("loose sigma", (0.5,)),)
@@ -203,7 +206,7 @@ class LooseSigma(SpacePart):
 class Probes:
     """The probes for one reference, policy and seed. `fixed` are the options that the user gave, which are checked.
 
-    `varied` names the reference's constants that the policy takes. The others stay at their defaults.
+    `varied` has the defaults of those of the reference's constants that the policy takes. The others stay at theirs.
     """
 
     def __init__(self, reference: Reference, policy: Any, fixed: Mapping[str, Any], seed: int) -> None:
@@ -221,8 +224,12 @@ class Probes:
         player = self._anywhere(reference.player)
         self.designs = designs(player.policy)
         self.varied = self._anywhere(partial(reference.constants_taken_by, policy))
-        if in_unit_range and player.uses("sigma") and reference.tested_player(policy, self.usual, {}).uses("sigma"):
-            self._declared.append(LooseSigma)
+        if player.uses("sigma") and "sigma" not in {*self.fixed, *self._space(reference).parameters}:
+            tested = self._anywhere(lambda instance: reference.tested_player(policy, instance, self.varied))
+            self._declared += [LooseSigma] * tested.uses("sigma")
+
+    def _space(self, reference: Reference) -> InstanceSpace:
+        return space_of(self.reading, self._declared, self.fixed, self.usual, dict(reference.params))
 
     def _anywhere(self, find: Callable[[Instance], Found]) -> Found:
         try:
@@ -235,23 +242,16 @@ class Probes:
 
     def probe(self, number: int, accept: Callable[[Probe], Any]) -> Probe | None:
         """The first draw on which `accept` raises no InputError. With what is held fixed, there may be none."""
-        return self._find(
-            number, self.designs[number], {name: self._constant(name, number) for name in self.varied}, accept
-        )
-
-    def _constant(self, name: str, number: int) -> float:
-        """It has random numbers of its own, so that giving its value with --param leaves the probe as it is."""
-        choices, default = ProbeChoices(f"{self.seed} {number} {name}"), self.reference.constants[name]
+        design, choices = self.designs[number], ProbeChoices(f"{self.seed} {number} constants")
+        # Their random numbers are their own, so that giving their values with --param leaves the probe as it is.
         # The longer probes are designed for the defaults.
-        if self.designs[number].stage != FIRST_STAGE or choices.random.random() < _SHARE_AT_DEFAULT:
-            return default
-        return type(default)(choices.among(CONSTANT_RANGES[name]))
+        draws = (_drawn(self.varied, choices) for _ in range(_DRAWS_OF_CONSTANTS * (design.stage == FIRST_STAGE)))
+        return self._find(number, design, next(filter(self.reference.admits, draws), self.varied), accept)
 
     def _find(
         self, number: int, design: ProbeDesign, constants: Mapping[str, float], accept: Callable[[Probe], Any]
     ) -> Probe | None:
-        choices, reference = ProbeChoices(f"{self.seed} {number}"), self.reference.at(constants)
-        space = space_of(self.reading, self._declared, self.fixed, self.usual, dict(reference.params))
+        choices, space = ProbeChoices(f"{self.seed} {number}"), self._space(self.reference.at(constants))
         for attempt in range(_ATTEMPTS):
             try:
                 # Some tunings exist only from a certain horizon on.

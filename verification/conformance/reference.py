@@ -16,6 +16,7 @@ from ...bounds import references
 from ...bounds.catalogue import CATALOGUE
 from ...bounds.catalogue.safe_play import DEFAULT_BASE
 from ...bounds.errors import InputError, unknown_name
+from ...bounds.expressions import names_behind
 from ...bounds.indices import is_index_policy, read_index
 from ...bounds.instance.instance import Instance
 from ...bounds.instance.noise import OwnNoise
@@ -76,7 +77,10 @@ class Reference:
             return Reference(self.base or theorem.base.default, params=self.params).constants
         defaults = dict(BUILT_IN[self.name].defaults) if self.is_built_in else {}
         if theorem:
-            free = {head.name: body for head, body in theorem.tuning.items() if head.name in theorem.free}
+            played = [head for head in theorem.tuning if head.name in BUILT_IN[self.name].tunings]
+            equations = {head: body for head, body in theorem.equations.items() if head.name not in self.params}
+            in_play = names_behind(played, equations).intersection(theorem.free)
+            free = {head.name: body for head, body in theorem.tuning.items() if head.name in in_play}
             defaults |= {name: float(body) for name, body in free.items() if body.is_number}
         return {name: value for name, value in defaults.items() if name not in self.params}
 
@@ -84,6 +88,15 @@ class Reference:
         """With these values for those of its constants that they name."""
         own = {name: value for name, value in values.items() if name in self.constants}
         return replace(self, params={**self.params, **own}) if own else self
+
+    def admits(self, constants: Mapping[str, float]) -> bool:
+        """False if these values break an assumption of the rule on every instance."""
+        values = {**self.constants, **self.params, **constants}
+        for assumption in self._rule.assumptions if self._rule and constants else ():
+            known = {each: values[each.name] for each in assumption.condition.free_symbols if each.name in values}
+            if assumption.condition.subs(known) is sympy.false:
+                return False
+        return True
 
     @property
     def reading(self) -> Reading:
@@ -139,14 +152,14 @@ class Reference:
         options |= {"base": base, "under_test": applied, "used_elsewhere": {*shared, *constants}}
         return build_player(policy, instance, params={**params, **constants}, **options)
 
-    def constants_taken_by(self, policy: Any, instance: Instance) -> list[str]:
+    def constants_taken_by(self, policy: Any, instance: Instance) -> dict[str, float]:
         """Any other may be written into its code, at the default."""
         if not self.constants:
-            return []
+            return {}
         # A built-in policy refuses a parameter that it has no use for.
         offered = {} if isinstance(policy, str) and policy in BUILT_IN else self.constants
         taken = self.tested_player(policy, instance, offered).parameters_taken(self.constants, instance)
-        return [name for name in self.constants if name in taken]
+        return {name: value for name, value in self.constants.items() if name in taken}
 
     def _params_of(self, policy: Any, instance: Instance, **options: Any) -> dict[str, Any]:
         """Those of `params` that this policy has a use for."""

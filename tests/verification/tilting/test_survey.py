@@ -141,6 +141,34 @@ def test_draws_beside_the_lottery_count_as_untilted(name, untilted):
     assert TiltedRuns(experiment, experiment.checks[0], None).untilted == untilted
 
 
+class FirstArm:
+    def __init__(self, setting, rng):
+        pass
+
+    def choose(self, context):
+        return 0
+
+    def update(self, arm, reward):
+        pass
+
+
+class DeclaredFirstArm(FirstArm):
+    deterministic = True
+
+
+@pytest.mark.parametrize(("policy", "is_advised"), [("equal-split", False), (FirstArm, True)])
+def test_only_a_plain_class_is_advised_to_declare_itself_deterministic(policy, is_advised):
+    instance = {"means": "0.5,0.6,0.6,0.6,0.6,0.6,0.6,0.6,0.4", "alpha": 0.19, "horizon": 20, "delta": 0.3}
+    said = text(verify("conservative-ucb", claim="budget", policy=policy, **instance, **TILTED | {"runs": 1000}))
+    assert "no tilt reaches" in said and ("deterministic = True" in said) == is_advised
+
+
+@pytest.mark.parametrize(("base", "untilted"), [(FirstArm, "plain class"), (DeclaredFirstArm, None)])
+def test_a_base_can_declare_itself_deterministic(base, untilted):
+    experiment = Experiment("safe-play", claim="budget", base=base, delta=DELTA)
+    assert TiltedRuns(experiment, experiment.checks[0], None).untilted == untilted
+
+
 @pytest.mark.parametrize(
     ("name", "keywords"),
     [
