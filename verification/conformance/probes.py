@@ -5,11 +5,10 @@ exponential weights can be followed only until rounding has been amplified. A fe
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import partial
-from random import Random
 from typing import Any, TypeVar
 
 import numpy as np
@@ -23,17 +22,18 @@ from ...bounds.instance.rewards import Oblivious
 from ...bounds.instance.values import spelled
 from ..instances import instance_from, with_data_read
 from ..spaces.noise import BoundedStochasticNoise
-from ..spaces.parameters import IRREGULAR, Choices, Keywords, Point, SearchParameter, rounded
+from ..spaces.parameters import Keywords, Point
 from ..spaces.registry import declared_parts, space_of
-from ..spaces.space import InstanceSpace, SpacePart
+from ..spaces.space import InstanceSpace
 from .own_reference import OwnReference
+from .probe_choices import LooseSigma, ProbeChoices
 from .reference import Reference
 from .reference_monitor import learner_of, learning_rate
 
 FIRST_STAGE, MIDDLE_STAGE, LONG_STAGE = range(3)
 COMPARED_IN_DISTRIBUTION = 2
 """The most LOSING probes that a policy gets."""
-_ATTEMPTS = 8
+_ATTEMPTS, _DRAWS_OF_CONSTANTS = 8, 20
 _ARMS = (2, 3, 4, 2, 5, 3, 9, 2, 3, 17, 6)
 _LONGEST = 2_400_000
 _AMPLIFICATION_EARLY, _AMPLIFICATION_LATE = 2, 12
@@ -42,33 +42,6 @@ _FOUR_SWITCHES = {"source": "switching", "phases": 5, "gap": 0.8, "growth": 1, "
 _SMALL_REWARDS = {"profile": "one best", "mean": 0.0, "gap": 0.02, "delta": 0.7}
 
 Found = TypeVar("Found")
-Ranges = Mapping[tuple[float, float], float]
-"""Intervals of a parameter's values, each with its weight."""
-_RANGES: dict[str, Ranges] = {
-    "delta": {(1e-8, 1e-3): 3, (1e-3, 0.8): 7},
-    "alpha": {(0.002, 0.1): 22, (0.1, 0.5): 45, (0.5, 0.99): 27, (1, 1): 6},
-    "default mean": {(0.3, 1): 7, (0.02, 1): 3},
-    # Narrow intervals bring every part of a rule into play within a short run.
-    "sigma": {(0.01, 0.3): 55, (0.3, 1): 20, (1, 1): 15, (1, 5): 10},
-    "loose sigma": {(0.5, 0.5): 1, (0.55, 0.9): 2, (1.2, 3): 1},
-    "mean": {(0, 0): 1, (0.02, 0.3): 2, (0.3, 1): 4},
-    "gap": {(0.01, 0.1): 1, (0.3, 1): 3, (1, 1): 1},
-}
-CONSTANT_RANGES: dict[str, Ranges] = {
-    "lambda": {(0.01, 0.1): 1, (0.1, 0.7): 1, (1.5, 20): 1},
-    # Above 1, so that they cover any vectors that the defaults do.
-    "action_norm": {(1.2, 4): 1},
-    "theta_norm": {(1.2, 4): 1},
-    "c": {(0.02, 0.7): 2, (1.5, 10): 1},
-    "d": {(0.1, 0.95): 1},
-    "gamma": {(0.02, 0.9): 1},
-    "arm": {(1, 1): 1},
-}
-"""For each of a reference's constants. They keep away from 1, which is its own inverse, square and root."""
-_SHARE_AT_DEFAULT, _DRAWS_OF_CONSTANTS = 0.25, 20
-_SIZES = {"contexts": (1, 2, 2, 3, 5, 12), "experts": (2, 2, 3, 5, 8, 30)}
-_WEIGHTS = {"means": 8, "gaussian": 14, "bernoulli": 2, "its own": 12, "moving": 3, IRREGULAR: 4, "table": 0}
-"""How often a category comes up, where that is not 1."""
 
 
 class Regime(Enum):
@@ -164,45 +137,6 @@ def _designs(policy: CompiledPolicy) -> list[ProbeDesign]:
     return [*short, *middle, *long]
 
 
-class ProbeChoices(Choices):
-    """Random choices. Numbers have three digits, since rounder ones put budgets at exactly 0, which tests nothing."""
-
-    def __init__(self, seed: str) -> None:
-        self.random = Random(seed)
-
-    def pick(self, values: Sequence[Any]) -> Any:
-        return self.random.choice(values)
-
-    def value(self, parameter: SearchParameter) -> Any:
-        if ranges := _RANGES.get(parameter.name):
-            return self.among(ranges)
-        if parameter.ordered:
-            return self.pick(_SIZES.get(parameter.name, parameter.values))
-        return self.random.choices(parameter.categories, [_WEIGHTS.get(each, 1) for each in parameter.categories])[0]
-
-    def among(self, ranges: Ranges) -> float:
-        return self.within(*self.random.choices(list(ranges), list(ranges.values()))[0])
-
-    def within(self, low: float, high: float) -> float:
-        """Uniform in the logarithm."""
-        return float(low) if low == high else rounded(low * (high / low) ** self.random.random(), 3)
-
-
-def _drawn(defaults: Mapping[str, float], choices: ProbeChoices) -> dict[str, float]:
-    moved = [name for name in defaults if choices.random.random() >= _SHARE_AT_DEFAULT]
-    return {**defaults, **{name: type(defaults[name])(choices.among(CONSTANT_RANGES[name])) for name in moved}}
-
-
-class LooseSigma(SpacePart):
-    """For rewards in [0, 1], which any sigma from 1/2 on covers."""
-
-    def parameters(self) -> Sequence[SearchParameter]:
-        return (SearchParameter("loose sigma", (0.5,)),)
-
-    def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
-        options["sigma"] = point["loose sigma"]
-
-
 class Probes:
     """The probes for one reference, policy and seed. `fixed` are the options that the user gave, which are checked.
 
@@ -245,7 +179,7 @@ class Probes:
         design, choices = self.designs[number], ProbeChoices(f"{self.seed} {number} constants")
         # Their random numbers are their own, so that giving their values with --param leaves the probe as it is.
         # The longer probes are designed for the defaults.
-        draws = (_drawn(self.varied, choices) for _ in range(_DRAWS_OF_CONSTANTS * (design.stage == FIRST_STAGE)))
+        draws = (choices.constants(self.varied) for _ in range(_DRAWS_OF_CONSTANTS * (design.stage == FIRST_STAGE)))
         return self._find(number, design, next(filter(self.reference.admits, draws), self.varied), accept)
 
     def _find(

@@ -10,7 +10,8 @@ from regretproof.algorithms import CompiledPolicy, kernel
 from regretproof.algorithms.policies import BUILT_IN
 from regretproof.cli.main import run
 from regretproof.verification import conform
-from regretproof.verification.conformance.probes import CONSTANT_RANGES, FIRST_STAGE, Probes
+from regretproof.verification.conformance.probe_choices import CONSTANT_RANGES
+from regretproof.verification.conformance.probes import FIRST_STAGE, Probes
 from regretproof.verification.conformance.reference import Reference
 
 HERE = Path(__file__).parents[2] / "support"
