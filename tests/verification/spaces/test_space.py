@@ -8,7 +8,7 @@ from regretproof.bounds.catalogue import CATALOGUE
 from regretproof.bounds.errors import InputError
 from regretproof.bounds.model import Game
 from regretproof.verification import stress
-from regretproof.verification.conformance.probes import ProbeChoices
+from regretproof.verification.conformance.probe_choices import ProbeChoices
 from regretproof.verification.search.neighbourhood import Neighbourhood
 from regretproof.verification.spaces import registry
 from regretproof.verification.spaces.parameters import categorical
