@@ -5,11 +5,11 @@ exponential weights can be followed only until rounding has been amplified. A fe
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from random import Random
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,18 +19,21 @@ from ...bounds.errors import InputError
 from ...bounds.instance.instance import Instance
 from ...bounds.instance.noise import Noise
 from ...bounds.instance.rewards import Oblivious
+from ...bounds.instance.values import spelled
 from ..instances import instance_from, with_data_read
 from ..spaces.noise import BoundedStochasticNoise
-from ..spaces.parameters import IRREGULAR, Choices, Keywords, Point, SearchParameter, rounded
+from ..spaces.parameters import Keywords, Point
 from ..spaces.registry import declared_parts, space_of
+from ..spaces.space import InstanceSpace
 from .own_reference import OwnReference
+from .probe_choices import LooseSigma, ProbeChoices
 from .reference import Reference
 from .reference_monitor import learner_of, learning_rate
 
 FIRST_STAGE, MIDDLE_STAGE, LONG_STAGE = range(3)
 COMPARED_IN_DISTRIBUTION = 2
 """The most LOSING probes that a policy gets."""
-_ATTEMPTS = 8
+_ATTEMPTS, _DRAWS_OF_CONSTANTS = 8, 20
 _ARMS = (2, 3, 4, 2, 5, 3, 9, 2, 3, 17, 6)
 _LONGEST = 2_400_000
 _AMPLIFICATION_EARLY, _AMPLIFICATION_LATE = 2, 12
@@ -38,20 +41,7 @@ _ONE_SWITCH = {"source": "switching", "phases": 2, "gap": 1, "growth": 2, "noise
 _FOUR_SWITCHES = {"source": "switching", "phases": 5, "gap": 0.8, "growth": 1, "noise": "none"}
 _SMALL_REWARDS = {"profile": "one best", "mean": 0.0, "gap": 0.02, "delta": 0.7}
 
-Ranges = Mapping[tuple[float, float], float]
-"""Intervals of a parameter's values, each with its weight."""
-_RANGES: dict[str, Ranges] = {
-    "delta": {(1e-8, 1e-3): 3, (1e-3, 0.8): 7},
-    "alpha": {(0.002, 0.1): 22, (0.1, 0.5): 45, (0.5, 0.99): 27, (1, 1): 6},
-    "default mean": {(0.3, 1): 7, (0.02, 1): 3},
-    # Narrow intervals bring every part of a rule into play within a short run.
-    "sigma": {(0.01, 0.3): 55, (0.3, 1): 20, (1, 1): 15, (1, 5): 10},
-    "mean": {(0, 0): 1, (0.02, 0.3): 2, (0.3, 1): 4},
-    "gap": {(0.01, 0.1): 1, (0.3, 1): 3, (1, 1): 1},
-}
-_SIZES = {"contexts": (1, 2, 2, 3, 5, 12), "experts": (2, 2, 3, 5, 8, 30)}
-_WEIGHTS = {"means": 8, "gaussian": 14, "bernoulli": 2, "its own": 12, "moving": 3, IRREGULAR: 4, "table": 0}
-"""How often a category comes up, where that is not 1."""
+Found = TypeVar("Found")
 
 
 class Regime(Enum):
@@ -88,12 +78,16 @@ class ProbeDesign:
 
 @dataclass(frozen=True)
 class Probe:
-    """An instance, and the rounds of it that are played."""
+    """An instance, the rounds of it that are played, and the values there of the constants that the policy takes."""
 
     number: int
     design: ProbeDesign
     instance: Instance
     rounds: int
+    constants: Mapping[str, float]
+
+    def __str__(self) -> str:
+        return "; ".join([str(self.instance), *(f"{name} {spelled(value)}" for name, value in self.constants.items())])
 
 
 def designs(policy: CompiledPolicy) -> list[ProbeDesign]:
@@ -143,31 +137,13 @@ def _designs(policy: CompiledPolicy) -> list[ProbeDesign]:
     return [*short, *middle, *long]
 
 
-class ProbeChoices(Choices):
-    """Random choices. Numbers have three digits, since rounder ones put budgets at exactly 0, which tests nothing."""
-
-    def __init__(self, seed: str) -> None:
-        self.random = Random(seed)
-
-    def pick(self, values: Sequence[Any]) -> Any:
-        return self.random.choice(values)
-
-    def value(self, parameter: SearchParameter) -> Any:
-        if ranges := _RANGES.get(parameter.name):
-            return self.within(*self.random.choices(list(ranges), list(ranges.values()))[0])
-        if parameter.ordered:
-            return self.pick(_SIZES.get(parameter.name, parameter.values))
-        return self.random.choices(parameter.categories, [_WEIGHTS.get(each, 1) for each in parameter.categories])[0]
-
-    def within(self, low: float, high: float) -> float:
-        """Uniform in the logarithm."""
-        return float(low) if low == high else rounded(low * (high / low) ** self.random.random(), 3)
-
-
 class Probes:
-    """The probes for one reference and seed. `fixed` are the options that the user gave, which are checked."""
+    """The probes for one reference, policy and seed. `fixed` are the options that the user gave, which are checked.
 
-    def __init__(self, reference: Reference, fixed: Mapping[str, Any], seed: int) -> None:
+    `varied` has the defaults of those of the reference's constants that the policy takes. The others stay at theirs.
+    """
+
+    def __init__(self, reference: Reference, policy: Any, fixed: Mapping[str, Any], seed: int) -> None:
         self.reference, self.seed, self.reading = reference, seed, reference.reading
         self.fixed = {name: value for name, value in with_data_read(fixed).items() if value is not None}
         # Nothing tells which rewards a user's rule is made for, and every rule can play those in [0, 1].
@@ -177,47 +153,62 @@ class Probes:
         self.usual = instance_from(self.fixed, self.reading)
         if "noise" in self.fixed:
             reference.check_noise(self.usual)
-        declared = declared_parts(reference.theorem) if reference.theorem else []
-        declared += [BoundedStochasticNoise] * in_unit_range
-        self.space = space_of(self.reading, declared, self.fixed, self.usual, dict(reference.params))
-        self.designs = designs(self._some_policy())
+        self._declared = declared_parts(reference.theorem) if reference.theorem else []
+        self._declared += [BoundedStochasticNoise] * in_unit_range
+        player = self._anywhere(reference.player)
+        self.designs = designs(player.policy)
+        self.varied = self._anywhere(partial(reference.constants_taken_by, policy))
+        if player.uses("sigma") and "sigma" not in {*self.fixed, *self._space(reference).parameters}:
+            tested = self._anywhere(lambda instance: reference.tested_player(policy, instance, self.varied))
+            self._declared += [LooseSigma] * tested.uses("sigma")
 
-    def _some_policy(self) -> CompiledPolicy:
+    def _space(self, reference: Reference) -> InstanceSpace:
+        return space_of(self.reading, self._declared, self.fixed, self.usual, dict(reference.params))
+
+    def _anywhere(self, find: Callable[[Instance], Found]) -> Found:
         try:
-            return self.reference.player(self.usual).policy
+            return find(self.usual)
         except InputError:
             # What is held fixed may suit only other horizons or other arms than the usual ones.
-            if found := self._find(0, ProbeDesign(FIRST_STAGE, 10**6, 2), self.reference.player):
-                return self.reference.player(found.instance).policy
+            if probe := self._find(0, ProbeDesign(FIRST_STAGE, 10**6, 2), {}, lambda probe: find(probe.instance)):
+                return find(probe.instance)
             raise
 
-    def probe(self, number: int, accept: Callable[[Instance], Any]) -> Probe | None:
+    def probe(self, number: int, accept: Callable[[Probe], Any]) -> Probe | None:
         """The first draw on which `accept` raises no InputError. With what is held fixed, there may be none."""
-        return self._find(number, self.designs[number], accept)
+        design, choices = self.designs[number], ProbeChoices(f"{self.seed} {number} constants")
+        # Their random numbers are their own, so that giving their values with --param leaves the probe as it is.
+        # The longer probes are designed for the defaults.
+        draws = (choices.constants(self.varied) for _ in range(_DRAWS_OF_CONSTANTS * (design.stage == FIRST_STAGE)))
+        return self._find(number, design, next(filter(self.reference.admits, draws), self.varied), accept)
 
-    def _find(self, number: int, design: ProbeDesign, accept: Callable[[Instance], Any]) -> Probe | None:
-        choices = ProbeChoices(f"{self.seed} {number}")
+    def _find(
+        self, number: int, design: ProbeDesign, constants: Mapping[str, float], accept: Callable[[Probe], Any]
+    ) -> Probe | None:
+        choices, space = ProbeChoices(f"{self.seed} {number}"), self._space(self.reference.at(constants))
         for attempt in range(_ATTEMPTS):
             try:
                 # Some tunings exist only from a certain horizon on.
-                instance, rounds = self._draw(design, choices, stretch=3 ** max(0, attempt - 2))
-                accept(instance)
+                instance, rounds = self._draw(space, design, choices, stretch=3 ** max(0, attempt - 2))
+                accept(probe := Probe(number, design, instance, rounds, constants))
             except InputError:
                 continue
-            return Probe(number, design, instance, rounds)
+            return probe
         return None
 
-    def _draw(self, design: ProbeDesign, choices: ProbeChoices, stretch: int) -> tuple[Instance, int]:
-        point = self.space.draw(choices, {"horizon": 10_000, **self._values_for(design, choices), **design.values})
-        rounds = design.rounds or self._rounds_to_reach(_EXPONENT_TO_REACH[design.regime], self.space.options(point))
-        point = self.space.point({**point, "horizon": (design.horizon or rounds) * stretch})
-        instance = instance_from(self.space.options(point, choices), self.reading)
+    def _draw(
+        self, space: InstanceSpace, design: ProbeDesign, choices: ProbeChoices, stretch: int
+    ) -> tuple[Instance, int]:
+        point = space.draw(choices, {"horizon": 10_000, **self._values_for(space, design, choices), **design.values})
+        rounds = design.rounds or self._rounds_to_reach(_EXPONENT_TO_REACH[design.regime], space.options(point))
+        point = space.point({**point, "horizon": (design.horizon or rounds) * stretch})
+        instance = instance_from(space.options(point, choices), self.reading)
         rounds = min(rounds, instance.horizon)
-        if design.regime is Regime.RESTING and not self.space.held.keys() & {"source", "noise"}:
+        if design.regime is Regime.RESTING and not space.held.keys() & {"source", "noise"}:
             instance = _resting(instance, rounds, learning_rate(self.reference.player(instance).policy) or 1)
         return instance, rounds
 
-    def _values_for(self, design: ProbeDesign, choices: ProbeChoices) -> Point:
+    def _values_for(self, space: InstanceSpace, design: ProbeDesign, choices: ProbeChoices) -> Point:
         """The values that the design's sizes and regime set. The rest are drawn."""
         values: Keywords = {"arms": design.arms}
         if design.rounds and design.rounds < 20:
@@ -226,7 +217,7 @@ class Probes:
         if design.regime is Regime.VARIED:
             return values
         values |= {"source": "means", "profile": "even steps", "best by context": "moving", "advice": "fixed"}
-        values |= {"noise": self.space.parameters["noise"].simplest, "sigma": choices.within(0.4, 0.9)}
+        values |= {"noise": space.parameters["noise"].simplest, "sigma": choices.within(0.4, 0.9)}
         values |= {"contexts": 1 if design.rounds is None else 2, "context order": "rotation", "experts": 6}
         if design.regime is Regime.RESTING:
             return values | {"default mean": 1.0, "default rank": "its own"}
