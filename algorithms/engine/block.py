@@ -239,5 +239,5 @@ class Block:
 
     def _packed(self, state: Any, skip: int = 0) -> int:
         if id(state) not in self._words:
-            self._words[id(state)] = state, (words := pack(state[skip:] if skip else state)), words.ctypes.data
+            self._words[id(state)] = state, (words := pack(state[skip:])), words.ctypes.data
         return self._words[id(state)][2]

@@ -22,7 +22,6 @@ from numpy.typing import NDArray
 from ...bounds.errors import UserCodeError
 from .fingerprint import fingerprint, frozen, is_ours
 from .packing import layout_of, unpacker
-from .watched_integers import store_number
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Floats = NDArray[np.float64]
@@ -138,7 +137,7 @@ def _compile(step: Callable[..., None], state: Any, now: Now, fixed_runs: int) -
     # Numba's cache would not notice a change in a helper. So the name, which picks the cache file, covers them all.
     # It covers the processor too, or two kinds that share a home folder would write the same file.
     processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    found = fingerprint(step, unpacker, store_number, layout_of((state, now), now.runs), fixed_runs, processor)
+    found = fingerprint(step, unpacker, layout_of((state, now), now.runs), fixed_runs, processor)
     for helper in {step, *found.kernels} - _registered:
         _register(helper)
         _registered.add(helper)

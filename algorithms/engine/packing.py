@@ -12,7 +12,6 @@ from numba.core import types
 from numba.np.arrayobj import populate_array
 
 from ...bounds.errors import UserCodeError
-from .watched_integers import WatchedArrayType, floats_of
 
 
 class ByRun(np.ndarray[Any, Any]):
@@ -28,7 +27,7 @@ def layout_of(state: Any, runs: int) -> Any:
     if isinstance(state, tuple):
         return getattr(state, "_fields", None), *(layout_of(part, runs) for part in state)
     if isinstance(state, np.ndarray) and state.flags.c_contiguous and state.ndim:
-        return state.dtype.str, state.ndim, _is_by_run(state, runs), floats_of(state) is not None
+        return state.dtype.str, state.ndim, _is_by_run(state, runs)
     if isinstance(state, bool):
         return repr(state)
     if isinstance(state, int | float):
@@ -50,8 +49,6 @@ def _words(state: Any) -> Iterator[int]:
     elif isinstance(state, np.ndarray):
         yield state.ctypes.data
         yield from state.shape
-        if (floats := floats_of(state)) is not None:
-            yield floats.ctypes.data
     elif not isinstance(state, bool):
         yield struct.unpack("q", struct.pack("d", state))[0] if isinstance(state, float) else int(state)
 
@@ -60,9 +57,7 @@ def _numba_type(state: Any) -> Any:
     if isinstance(state, tuple):
         return types.BaseTuple.from_types([_numba_type(part) for part in state], type(state))
     if isinstance(state, np.ndarray):
-        return (types.Array if floats_of(state) is None else WatchedArrayType)(
-            numba.from_dtype(state.dtype), state.ndim, "C"
-        )
+        return types.Array(numba.from_dtype(state.dtype), state.ndim, "C")
     return types.boolean if isinstance(state, bool) else types.float64 if isinstance(state, float) else types.int64
 
 
@@ -92,8 +87,6 @@ def unpacker(example: Any, runs: int) -> Any:
             for length in shape[:0:-1]:
                 strides.insert(0, builder.mul(strides[0], length))
             populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
-            if isinstance(kind, WatchedArrayType):
-                array.parent = builder.inttoptr(next_word(), array.parent.type)
             return array._getvalue()
 
         return read(state_type, example)

@@ -10,7 +10,6 @@ from ...bounds.errors import UserCodeError
 from .block import Block, Part
 from .driver import Control
 from .kernels import Integers, Now, kernel
-from .watched_integers import watched
 
 RECOMMENDATION, STOPPING_ROUND = "recommendation", "stopping_round"
 GO_ON = -1
@@ -19,7 +18,7 @@ GO_ON = -1
 
 def recommendations(block: Block) -> Integers:
     """For a policy's `attach`: the array into which its `update` step writes a run's arm, to stop that run."""
-    answers: Integers = watched(block.per_run(initial=GO_ON, dtype=np.int64), block.per_run())
+    answers: Integers = block.per_run(initial=GO_ON, dtype=np.int64)
     block.exposed[RECOMMENDATION] = answers
     return answers
 

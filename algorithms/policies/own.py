@@ -10,10 +10,9 @@ import numpy as np
 
 from ...bounds.errors import InputError, UserCodeError
 from ...bounds.user_modules import users_traceback
-from ..engine.block import Block, Phase
-from ..engine.kernels import Floats, Integers, Now, kernel
+from ..engine.block import Block
+from ..engine.kernels import Integers, Now, kernel
 from ..engine.stopping import RECOMMENDATION, recommendations
-from ..engine.watched_integers import floats_of, watched
 from ..user_code.constant_seeds import refuse_draws_in_set_up
 from ..user_code.objects import UserObjects, calls_users_method, has
 from .base import CompiledPolicy, Setting
@@ -142,8 +141,6 @@ def _is_distribution(rows: Any) -> Any:
 
 
 class ArmCheck(NamedTuple):
-    floats: Floats
-    """The last float that each run's arm was set to."""
     offender: Integers
     halt: Integers
 
@@ -170,45 +167,25 @@ class CheckedPolicy(CompiledPolicy):
 
     def attach(self, block: Block) -> None:
         block.user_code.append((self.maker, self.setting.params))
-        now, floats = block.now, block.per_run()
-        block.now = now._replace(arm=watched(now.arm, floats))
         with block.refusing_lost_values(self.maker.__name__):
             self._made(lambda policy: policy.attach(block))
-        block.now = now
         if not self._is_set_up_tested:
             # Only now, so that no kernel is compiled while the generators are watched.
             spare = Block(1, block.arms, 0, block.wanted, block.now.advice.shape)
             refuse_draws_in_set_up(self.maker, lambda: self._made(lambda policy: policy.attach(spare)))
             self._is_set_up_tested = True
-        self._check(block, "choose", _check_arms, floats, "chose")
-        if (floats := floats_of(block.exposed.get(RECOMMENDATION))) is not None:
-            self._check(block, "update", _check_whole, floats, "recommended")
-
-    def _check(self, block: Block, phase: Phase, step: Callable[..., None], floats: Floats, verb: str) -> None:
-        guard = ArmCheck(floats, np.full(1, -1), block.control.halt)
-        block.on(phase, step, guard)
+        guard = ArmCheck(np.full(1, -1), block.control.halt)
+        block.on("choose", _check_arms, guard)
 
         def fault() -> UserCodeError | None:
             if (run := int(guard.offender[0])) < 0:
                 return None
-            answer = block.now.arm[run].view(np.int32) if _is_whole(floats[run]) else floats[run]
             return UserCodeError(
-                f"{self.maker.__name__} {verb} arm {answer} {block.place(run)}, "
-                f"but an arm is an integer from 0 to {block.arms - 1}."
+                f"{self.maker.__name__} chose arm {block.now.arm[run].view(np.int32)} {block.place(run)}, "
+                f"but must choose one from 0 to {block.arms - 1}."
             )
 
         block.faults.append(fault)
-
-
-@kernel
-def _check_whole(state: ArmCheck, now: Now) -> None:
-    are_whole = True
-    for run in range(now.runs):
-        are_whole &= _is_whole(state.floats[run])
-    if not are_whole:
-        for run in range(now.runs - 1, -1, -1):
-            if not _is_whole(state.floats[run]):
-                state.offender[0], state.halt[0] = run, 1
 
 
 @kernel
@@ -220,10 +197,3 @@ def _check_arms(state: ArmCheck, now: Now) -> None:
         for run in range(now.runs - 1, -1, -1):
             if now.arm[run] >= now.arms:
                 state.offender[0], state.halt[0] = run, 1
-    _check_whole(state, now)
-
-
-@kernel
-def _is_whole(value: float) -> bool:
-    """And small enough to be stored as it is."""
-    return bool((value == np.floor(value)) & (abs(value) < 2**31))
