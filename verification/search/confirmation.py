@@ -54,9 +54,14 @@ class ConfirmationTest:
 
     def confirm(self, suspect: Trial, claim: str) -> Refutation | Trial:
         """The refutation, or else the fresh trial that failed to confirm it."""
-        runs, error = self.runs_for(suspect, claim), self.spend()
-        fresh = self.runner.trial(suspect.candidate, claim)
-        assert runs and fresh
+        runs = self.runs_for(suspect, claim)
+        assert runs
+        return self.test(suspect.candidate, claim, runs)
+
+    def test(self, candidate: Candidate, claim: str, runs: int) -> Refutation | Trial:
+        """`confirm`, with this many runs at the first look."""
+        error, fresh = self.spend(), self.runner.trial(candidate, claim)
+        assert fresh
         for look in LOOKS:
             self.runner.run(fresh, look * runs)
             if refutation := self.refutation_by(fresh, claim, error):

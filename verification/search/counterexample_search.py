@@ -18,6 +18,7 @@ from ..spaces.parameters import Point
 from ..spaces.space import HORIZON
 from .best_trials import BestTrials
 from .confirmation import ConfirmationTest, Refutation, shrunk
+from .linear_regret import LinearRegretSearch
 from .regret_growth import GrowthSearch
 from .runner import TrialRunner
 from .small_rates import SmallRateSearch
@@ -66,6 +67,7 @@ class CounterexampleSearch:
         self.made_the_effort = False
         self._seen: set[str] = set()
         self._leads: list[tuple[Point, str]] = []
+        self.linear_regret: dict[str, LinearRegretSearch] = {}
         self._cheapest: dict[str, float] = {}
         self._idle, self._long_points = 0, self._long_horizons()
         self.first = self._first_trial()
@@ -159,7 +161,12 @@ class CounterexampleSearch:
         means = [claim for claim in claims if GrowthSearch.suits(self.first.check(claim))]
         growths = [GrowthSearch(runner, self.best_trials, claim) for claim in means]
         for growth in growths:
-            heuristics.append(_Heuristic(partial(self._follow_growth, growth), (10 if is_plain else 2) / len(means)))
+            heuristics.append(_Heuristic(partial(self._follow_growth, growth), (7 if is_plain else 2) / len(means)))
+        regrets = [claim for claim in claims if LinearRegretSearch.suits(self.first.check(claim))]
+        self.linear_regret = {each: LinearRegretSearch(self.best_trials, self.confirmation, each) for each in regrets}
+        for search in self.linear_regret.values():
+            share = (10 if is_plain else 5) / len(regrets)
+            heuristics.append(_Heuristic(partial(self._seek_linear_regret, search), share, work=share * 0.1))
         # Long runs wait until the short ones have had their chance.
         heuristics[1].work = heuristics[1].share * 0.1
         # A number of instances to try stands in for the effort.
@@ -178,6 +185,9 @@ class CounterexampleSearch:
             self._settle_suspects(effort * _OVERRUN)
             if any(trial.ratios[claim].low > 1 for claim, trial in self._suspects()):
                 self._settle_suspects(effort * _EFFORTS_FOR_A_CLEAR_FAILURE)
+            for search in () if tried_enough else self.linear_regret.values():
+                runner.most_work = runner.work + effort * _EFFORTS_FOR_A_CLEAR_FAILURE
+                self.find = self.find or search.settle(math.inf)
             for claim in filter(self.visibility.is_due, claims):
                 self.find = self.find or self.visibility.run(claim)
             lacks_time = self.made_the_effort and runner.seconds_left < began - runner.seconds_left
@@ -363,6 +373,10 @@ class CounterexampleSearch:
     def _follow_growth(self, growth: GrowthSearch) -> None:
         allowance = max(_QUICK_CONFIRMATION, self.runner.work) * self.runner.job_scale
         growth.step(lambda work: self._affords(work, allowance))
+
+    def _seek_linear_regret(self, search: LinearRegretSearch) -> None:
+        search.look()
+        self.find = search.settle(2 * self.runner.work * self.runner.job_scale)
 
     def _try_long_horizon(self, reach: float) -> None:
         """The next long instance, if it costs at most `reach` times the work so far."""

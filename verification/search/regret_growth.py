@@ -13,6 +13,7 @@ from .cost_model import RunCost
 from .runner import TrialRunner
 from .trials import Trial
 
+TWO_ARMS = {"source": "means", "arms": 2, "contexts": 1}
 _MEANS_AND_GAPS = ((0.0, 0.6), (0.3, 0.5), (0.5, 0.3), (0.2, 0.3), (0.7, 0.2), (0.5, 0.1), (0.5, 0.03), (0.0, 1.0))
 _FIRST_HORIZON, _LONGER = 200, 4
 _NEAR_RATIO, _CLEAR_RATIO = 0.5, 2.5
@@ -43,7 +44,7 @@ class GrowthSearch:
     def __init__(self, runner: TrialRunner, best: BestTrials, claim: str) -> None:
         self.runner, self.space, self._best, self._claim = runner, runner.query.space, best, claim
         self._seen: set[str] = set()
-        simple = {"source": "means", "arms": 2, "contexts": 1, "horizon": _FIRST_HORIZON}
+        simple = {**TWO_ARMS, "horizon": _FIRST_HORIZON}
         self._leads = [_Lead(self.space.point({**simple, "mean": mean, "gap": gap})) for mean, gap in _MEANS_AND_GAPS]
 
     @staticmethod
@@ -109,10 +110,17 @@ class GrowthSearch:
             self._leads.append(_Lead({**point, "horizon": longer}, runs, ratio, forecast, is_about_to_fail))
 
     def _linear_growth(self, point: Point, check: Check) -> float | None:
-        """The power of the horizon at which the ratio of a linear mean grows. None if the bound nearly keeps up."""
         longer = self.runner.candidate({**point, "horizon": _LONGER * point["horizon"]})
         bound = longer.applied.bound_value(check.claim) if longer else None
-        if bound is None or min(bound, check.limit) <= 0:
-            return None
-        exponent = 1 - math.log(bound / check.limit, _LONGER)
-        return exponent if exponent > 0.1 else None
+        return None if bound is None else linear_growth(check.limit, bound)
+
+
+def linear_growth(bound: float, later: float) -> float | None:
+    """The power of the horizon at which the ratio of a linear mean grows, or None if the bound nearly keeps up.
+
+    `later` is the bound at four times the horizon.
+    """
+    if not (0 < bound < math.inf and 0 < later < math.inf):
+        return None
+    exponent = 1 - math.log(later / bound, _LONGER)
+    return exponent if exponent > 0.1 else None

@@ -3,11 +3,12 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from ...algorithms.engine.engine import Engine
+from ...algorithms.engine.kernels import Floats
 from ...algorithms.engine.threads import OutOfTime
 from ...bounds.errors import AssumptionError, BoundaryError, InputError, UserCodeError
 from ...bounds.replay import command, command_text
@@ -115,7 +116,7 @@ class TrialRunner:
         self._last_seed = (self._last_seed + 1) % 2**64
         return self._last_seed
 
-    def trial(self, candidate: Candidate, claim: str | None = None) -> Trial | None:
+    def trial(self, candidate: Candidate, claim: str | None = None, seed: int | None = None) -> Trial | None:
         """An experiment with no runs yet, on one claim or all; a tilted candidate needs the claim.
 
         None if the policy is not defined on the instance, or if its runs are to be tilted and cannot be.
@@ -124,7 +125,7 @@ class TrialRunner:
         keywords = {**self.query.asked, **candidate.options, **({"claim": claim} if claim else {})}
         started, started_computing = time.time(), time.thread_time()
         try:
-            experiment = Experiment(self.query.named, **keywords, seed=self.fresh_seed())
+            experiment = Experiment(self.query.named, **keywords, seed=self.fresh_seed() if seed is None else seed)
             for job in experiment.jobs:
                 job.compile()
         except InputError as refusal:
@@ -159,20 +160,34 @@ class TrialRunner:
             if made := trial.played - before:
                 self._count(trial, made, time.time() - started)
 
+    def regret_paths(self, trial: Trial, claim: str, runs: range, checkpoints: Sequence[int]) -> Floats:
+        """Checkpoints × runs. The runs end at the last checkpoint, and the trial's checks never see them."""
+        (job,), path, started = trial.experiment.jobs, trial.check(claim).metrics[0].path, time.time()
+        assert path
+        if self.seconds_left < 0:
+            raise OutOfTime
+        with naming_the_instance(trial, runs.stop):
+            batch = self.engine.play(job, runs.start, len(runs), checkpoints, self.deadline)
+        work = self.cost_model.cost_at({**trial.candidate.point, "horizon": checkpoints[-1]})(len(runs))
+        self._count_runs(len(runs), checkpoints[-1], work, time.time() - started)
+        return path(batch)
+
     def probe_noise(self, trial: Trial) -> None:
         if audit := trial.experiment.noise_audit:
             with naming_the_instance(trial, max(1, trial.runs)):
                 audit.probe(self.engine.patience)
 
-    def _count(self, trial: Trial, made: int, seconds: float) -> None:
-        experiment, work, is_new = trial.experiment, trial.cost.without_pilots(made), made == trial.played
+    def _count_runs(self, runs: int, horizon: int, work: float, seconds: float) -> None:
         self.work += STARTING + work
         self._played_work, self._played_seconds = self._played_work + work, self._played_seconds + seconds
+        self.runs, self.rounds = self.runs + runs, self.rounds + runs * horizon
+        self.longest_horizon = max(self.longest_horizon, horizon)
+
+    def _count(self, trial: Trial, made: int, seconds: float) -> None:
+        experiment, work, is_new = trial.experiment, trial.cost.without_pilots(made), made == trial.played
+        self._count_runs(made * len(experiment.jobs), experiment.instance.horizon, work, seconds)
         self.instances += is_new
         self.tilted_deltas += [experiment.instance.delta] * (is_new and trial.candidate.is_tilted)
-        self.runs += made * len(experiment.jobs)
-        self.rounds += made * len(experiment.jobs) * experiment.instance.horizon
-        self.longest_horizon = max(self.longest_horizon, experiment.instance.horizon)
         open_checks = [check for check in experiment.checks if check.claim.name in trial.candidate.open_claims]
         if is_new:
             self.cut_short.update(check.claim.name for check in open_checks if check.unfinished_runs)

@@ -33,8 +33,9 @@ from ..verification_result import (
     worst_runs_of,
 )
 from .counterexample_search import CounterexampleSearch
+from .linear_regret import Forecast
 from .runner import naming_the_instance
-from .trials import Trial
+from .trials import Candidate, Trial
 
 _MISS_CHANCE = 0.05
 _RUNS_FOR_A_SUSPECT = 64
@@ -86,7 +87,7 @@ class ClaimOutcome:
     unfinished_instances: int = 0
     """Those with runs that had not stopped by the horizon. They are no evidence for the claim."""
     doubt: str | None = None
-    """Why the search might not have seen it fail at the small rate that it allows."""
+    """Why the search might not have seen it fail at the small rate that it allows, or at a long horizon."""
     finding: Finding | None = None
     experiment: Experiment | None = field(default=None, repr=False)
     worst_runs: dict[str, WorstRun] = field(default_factory=dict, repr=False)
@@ -123,6 +124,8 @@ def outcomes_of(search: CounterexampleSearch, error_rate: float, engine: Engine)
         name = check.claim.name
         if search.find and search.find.claim == name:
             outcomes.append(_outcome(search, search.find.trial, search.find.finding, Verdict.REFUTED, error_rate))
+        elif forecast := _open_forecast(search, name):
+            outcomes.append(_forecast_outcome(search, name, forecast, error_rate))
         elif trial := search.best_trials.closest(name):
             search.runner.probe_noise(trial)
             with naming_the_instance(trial, trial.runs):
@@ -143,9 +146,45 @@ def outcomes_of(search: CounterexampleSearch, error_rate: float, engine: Engine)
             outcomes.append(ClaimOutcome(name, Verdict.VACUOUS, informative_from=start))
     outcomes = [replace(each, unfinished_instances=search.runner.cut_short[each.name]) for each in outcomes]
     return [
-        replace(each, worst_runs=worst_runs_of(each.experiment, engine)) if each.experiment else each
+        replace(each, worst_runs=worst_runs_of(each.experiment, engine))
+        if each.experiment and each.experiment.runs
+        else each
         for each in outcomes
     ]
+
+
+def _open_forecast(search: CounterexampleSearch, claim: str) -> Forecast | None:
+    """A suspect whose own runs pass the bound comes first."""
+    is_sought = claim in search.linear_regret and not search.best_trials.suspects(claim)
+    return search.linear_regret[claim].suspect if is_sought else None
+
+
+def _forecast_outcome(search: CounterexampleSearch, name: str, forecast: Forecast, error_rate: float) -> ClaimOutcome:
+    seed = search.runner.fresh_seed()
+    experiment, keywords, replay = _repeating(search, forecast.candidate, name, seed, forecast.runs, error_rate)
+    return ClaimOutcome(
+        name,
+        Verdict.INCONCLUSIVE,
+        forecast.ratio,
+        "forecast mean / bound",
+        forecast.loss.runs,
+        keywords,
+        replay,
+        is_suspect=True,
+        doubt=str(forecast),
+        experiment=experiment,
+    )
+
+
+def _repeating(
+    search: CounterexampleSearch, candidate: Candidate, claim: str, seed: int, runs: int, error_rate: float
+) -> tuple[Experiment, dict[str, Any], list[str] | None]:
+    """An experiment with no runs yet, and the keywords and arguments with which `verify` makes these."""
+    keywords = {**search.runner.query.asked, **candidate.options, "claim": claim, "seed": seed}
+    experiment, sampling = Experiment(search.runner.query.named, **keywords), candidate.sampling
+    looser = {} if error_rate == ERROR_RATE else {"error_rate": error_rate}
+    replay = command(experiment.arguments(), sampling, runs=runs, **looser)
+    return experiment, {**keywords, **sampling, "runs": runs, **looser}, replay
 
 
 def _outcome(
@@ -168,9 +207,7 @@ def _outcome(
     )
     # A suspect was picked for how its runs fell, so those runs cannot also settle it.
     seed = search.runner.fresh_seed() if suspect else experiment.seed
-    keywords = {**search.runner.query.asked, **trial.candidate.options, "claim": name, "seed": seed}
-    arguments = Experiment(search.runner.query.named, **keywords).arguments()
-    looser = {} if error_rate == ERROR_RATE else {"error_rate": error_rate}
+    _, keywords, replay = _repeating(search, trial.candidate, name, seed, runs, error_rate)
     has_rate = verdict == Verdict.UNREFUTED and trial.check(name).claim.holds is not Holds.IN_EXPECTATION
     has_rate &= not sampling
     return ClaimOutcome(
@@ -179,8 +216,8 @@ def _outcome(
         tightness.ratio,
         tightness.of,
         trial.runs,
-        keywords={**keywords, **sampling, "runs": runs, **looser},
-        replay=command(arguments, sampling, runs=runs, **looser),
+        keywords=keywords,
+        replay=replay,
         smallest_visible_rate=float(clopper_pearson_upper(0, trial.runs, _MISS_CHANCE)) if has_rate else None,
         is_suspect=suspect,
         finding=finding,
@@ -347,6 +384,8 @@ class Stress(RecordedResult, Judgement):
 
 def _explanation(outcome: ClaimOutcome) -> list[tuple[str, str]]:
     finding, experiment = outcome.finding, outcome.experiment
+    if finding is None and experiment and outcome.doubt:
+        return [(outcome.name, outcome.doubt), ("  on", str(experiment.instance))]
     if not (finding is not None and experiment):
         if outcome.verdict != Verdict.VACUOUS:
             return []

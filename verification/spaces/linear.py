@@ -12,20 +12,27 @@ from .parameters import USUAL, Choices, Keywords, Point, SearchParameter, catego
 from .space import HorizonAndDelta, SpacePart
 
 DIMENSION = size("dimension", 1, 20)
-ACTION_SETS = SearchParameter("action sets", (1, 2, 3, 5, 16), (1, 2))
+ACTION_SETS = SearchParameter("action sets", (1, 2, 3, 5, 10, 16, 40), (1, 2))
 LAYOUT = categorical("layout", "fan", "orthogonal", "scattered")
 SPREAD = SearchParameter("spread", (0.0, 0.001, 0.01, 0.1, 0.3, 0.6, 1.0), (1.0, 0.0, 0.1))
 """How much of the room that its norm leaves an action uses, at right angles to theta. Near 0, actions are parallel."""
 AXES = categorical("axes", "aligned", "turned")
 LEVELS = categorical("levels", "same", "alternating")
 """Whether every other set has half the means."""
+GROWTH_BY_SET = SearchParameter("growth by set", (0.1, 0.5, 1, 1.2, 1.5, 2, 3, 10), (1, 2, 10))
+"""How many times as long the actions of a set are as those of the set before."""
+GROWTH_BY_ACTION = SearchParameter("growth by action", (0.01, 0.1, 0.5, 1, 1, 1, 2, 10, 100), (1,))
+"""The same, from one action of a set to the next."""
 
-LAMBDA = SearchParameter("lambda", [1e-6, 1e-4, *log_grid(0.001, 1000, (1, 3))], (1.0, 10.0, 0.1, 100.0, 0.01))
+LAMBDA = SearchParameter(
+    "lambda", [1e-10, 1e-8, 1e-6, 1e-4, *log_grid(0.001, 1000, (1, 3)), 1e4, 1e6], (1.0, 10.0, 0.1, 100.0, 0.01)
+)
 """In units of action_norm², where that is above 1."""
 ACTION_NORM = SearchParameter("action_norm", log_grid(0.01, 100, (1, 2, 5)), (1.0, 10.0, 0.1))
-THETA_NORM = SearchParameter("theta_norm", log_grid(0.1, 20, (1, 2, 5)), (1.0, 2.0, 10.0))
+THETA_NORM = SearchParameter("theta_norm", [*log_grid(0.1, 20, (1, 2, 5)), 100.0, 1000.0], (1.0, 2.0, 10.0))
 """In units of 1/action_norm, since it is their product that limits the means."""
-_OF_THE_VECTORS = (DIMENSION, ACTION_SETS, LAYOUT, SPREAD, AXES, LEVELS)
+_OF_THE_VECTORS = (DIMENSION, ACTION_SETS, LAYOUT, SPREAD, AXES, LEVELS, GROWTH_BY_SET, GROWTH_BY_ACTION)
+_SHORTEST = 1e-8
 _TURN = np.array([[0.6, 0.8], [-0.8, 0.6]])
 """A rotation that keeps decimals short."""
 
@@ -49,7 +56,7 @@ class ActionVectors(Means):
     def idle(self, point: Point) -> set[str]:
         if point["source"] == USUAL:
             return {*super().idle(point), "arms", *(parameter.name for parameter in _OF_THE_VECTORS)}
-        idle = {"levels"} if point["action sets"] == 1 else set()
+        idle = {"levels", "growth by set"} if point["action sets"] == 1 else set()
         if point["dimension"] == 1:
             return idle | {"layout", "spread", "axes"}
         return idle | ({"spread"} if point["layout"] == "orthogonal" else set())
@@ -74,6 +81,9 @@ class ActionVectors(Means):
             actions, theta = _around_theta(means, dimension, action_norm, theta_norm, point)
         if point["axes"] == "turned":
             actions, theta = _turned(actions), _turned(theta)
+        lengths = np.outer(_lengths(point["growth by set"], sets), _lengths(point["growth by action"], means.shape[1]))
+        if (lengths < 1).any():
+            actions = np.vectorize(rounded)(actions * lengths[..., None])
         options.update(actions=actions if sets > 1 else actions[0], theta=theta, means=(actions @ theta).clip(0, 1))
 
     def _means_by_set(self, means: Floats, sets: int, levels: str) -> Floats:
@@ -83,6 +93,12 @@ class ActionVectors(Means):
         if levels == "alternating":
             rows[1::2] /= 2
         return rows
+
+
+def _lengths(growth: float, count: int) -> Floats:
+    """Round factors up to 1, each about `growth` times the one before."""
+    powers = np.arange(count) * math.log(growth)
+    return np.array([rounded(max(_SHORTEST, factor), 2) for factor in np.exp(powers - powers.max())])
 
 
 def _around_theta(

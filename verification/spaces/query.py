@@ -51,6 +51,9 @@ class TheoremQuery:
         """The claims, with a joint claim taken apart."""
         return list(dict.fromkeys(part for claim in self.claims for part in claim.parts))
 
+    def claim(self, name: str) -> Claim:
+        return next(claim for claim in self.claims if claim.name == name)
+
     def revised(self, claim: str, bound: Any) -> "TheoremQuery":
         """The same space, with another bound."""
         query = copy(self)

@@ -1,0 +1,162 @@
+"""Runs that keep losing at a constant rate, so that the mean regret is linear, at horizons too short to show it."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import bdtrc
+
+from ...algorithms.engine.kernels import Floats
+from ...bounds.statement import number_text
+from ..spaces.parameters import Point
+from ..spaces.space import HORIZON
+from .runner import TrialRunner
+from .trials import Trial
+
+_FIRST_ROUNDS, _ROUNDS_TO_TELL_APART = 50, 16
+"""The second is in units of (sigma/gap)²."""
+_LONGER, _LEAST_STRETCH, _MOST_STRETCH = 4, 32, 1024
+_LOCKED = 0.9
+"""The share of the gap that a locked run loses in each round of its second half."""
+_FEWEST_LOCKED, _ENOUGH_LOCKED, _MOST_FOLLOWED, _MOST_SAMPLES = 3, 8, 48, 4
+_LUCK = 3e-4
+_SHORTER, _STEADY, _FEWEST_LOSSES = 16, 0.7, 30
+_FOR_A_SAMPLE, _FOR_A_RUN, _FOR_AN_INSTANCE = 0.02, 0.05, 0.2
+"""Shares of the effort."""
+
+
+@dataclass(frozen=True)
+class SteadyLoss:
+    """On this point, `losing` of `runs` runs still lost `rate` a round at round `seen_to`."""
+
+    point: Point
+    losing: int
+    runs: int
+    rate: float
+    seen_to: int
+
+    @property
+    def share(self) -> float:
+        return self.losing / self.runs
+
+    def __str__(self) -> str:
+        runs = f"{self.losing:,} of {self.runs:,} runs"
+        return f"At round {self.seen_to:,}, {runs} were still losing {number_text(self.rate, 2)} a round."
+
+
+class LateLosses:
+    """What each run on one point loses a round in its second half. A run has the same draws at every horizon."""
+
+    def __init__(self, runner: TrialRunner, point: Point, claim: str) -> None:
+        self.runner, self.point, self._claim, self._seed = runner, point, claim, runner.fresh_seed()
+        self.trial_at: Callable[[int], Trial | None] = cache(self._trial_at)
+        self.longest: int = HORIZON.values[-1] if "horizon" in runner.query.space.free(point) else point["horizon"]
+
+    def _trial_at(self, horizon: int) -> Trial | None:
+        candidate = self.runner.candidate({**self.point, "horizon": horizon})
+        return self.runner.trial(candidate, self._claim, self._seed) if candidate else None
+
+    def bound_at(self, horizon: int) -> float:
+        """Infinite where the theorem does not apply."""
+        candidate = self.runner.candidate({**self.point, "horizon": horizon})
+        bound = candidate.applied.bound_value(self.runner.query.claim(self._claim)) if candidate else None
+        return math.inf if bound is None else bound
+
+    def work(self, horizon: int, runs: int) -> float:
+        return self.runner.cost_model.cost_at({**self.point, "horizon": horizon})(runs)
+
+    def runs_for(self, horizon: int, share_of_effort: float) -> int:
+        cost_model = self.runner.cost_model
+        return cost_model.cost_at({**self.point, "horizon": horizon}).runs_for(self._work_of(share_of_effort))
+
+    def longest_for(self, runs: int, share_of_effort: float) -> int:
+        work = self._work_of(share_of_effort)
+        return max((n for n in HORIZON.values if n <= self.longest and self.work(n, runs) <= work), default=0)
+
+    def _work_of(self, share_of_effort: float) -> float:
+        return share_of_effort * self.runner.cost_model.effort * self.runner.job_scale
+
+    def rates(self, horizon: int, first_run: int, runs: int) -> Floats:
+        """They are 0 where the theorem or the policy does not apply."""
+        if not (trial := self.trial_at(horizon)):
+            return np.zeros(runs)
+        half = horizon // 2
+        early, late = self.runner.regret_paths(trial, self._claim, range(first_run, first_run + runs), [half, horizon])
+        rates: Floats = (late - early) / (horizon - half)
+        return rates
+
+
+def least_gap(trial: Trial | None) -> float | None:
+    """None unless the arms have fixed means that differ."""
+    means = trial.experiment.instance.means if trial else None
+    if means is None or means.ndim > 1 or means.min() == means.max():
+        return None
+    return float(means.max() - means[means < means.max()].max())
+
+
+def lock_on(losses: LateLosses, gap: float, sigma: float) -> SteadyLoss | None:
+    """Of many short runs, those that play only worse arms at their end are followed alone, for as long as they do.
+
+    A good policy also leaves the best arm aside now and then, but at most 1/x of those runs do so for x times as long.
+    """
+    first = HORIZON.nearest(max(_FIRST_ROUNDS, _ROUNDS_TO_TELL_APART * (sigma / gap) ** 2))
+    farthest = losses.longest_for(1, _FOR_A_RUN)
+    last = min(_MOST_STRETCH * first, farthest)
+    while last < farthest and not _is_informative(losses, last, gap):
+        last = min(_LONGER * last, farthest)
+    if last < _LEAST_STRETCH * first or not _is_informative(losses, last, gap):
+        return None
+    # The least share of locked runs that would take the mean past the bound.
+    least_share = max(losses.bound_at(losses.longest), gap) / (gap * losses.longest)
+    runs = min(losses.runs_for(first, _FOR_A_SAMPLE), math.ceil(_ENOUGH_LOCKED / least_share))
+    horizons = [first * _LONGER**step for step in range(1, 20) if 2 * first * _LONGER**step <= last] + [last]
+    runner, followed, seen, rates = losses.runner, 0, 0, list[float]()
+    last_work = runner.work + _FOR_AN_INSTANCE * runner.cost_model.effort
+
+    def locked_at_first() -> Iterator[int]:
+        nonlocal seen
+        for start in range(0, _MOST_SAMPLES * runs, runs) if runs > 0 else ():
+            for run in start + np.flatnonzero(losses.rates(first, start, runs) >= _LOCKED * gap):
+                seen = int(run) + 1
+                yield int(run)
+            seen = start + runs
+            if not rates:
+                return
+
+    for run in locked_at_first():
+        followed += 1
+        for horizon in horizons:
+            if (rate := losses.rates(horizon, run, 1).item()) < _LOCKED * gap:
+                break
+        else:
+            rates.append(rate)
+        if len(rates) >= _ENOUGH_LOCKED or followed >= _MOST_FOLLOWED * (1 + len(rates)) or runner.work > last_work:
+            break
+    if len(rates) < _FEWEST_LOCKED or bdtrc(len(rates) - 1, followed, first / last) > _LUCK:
+        return None
+    return SteadyLoss(losses.point, len(rates), seen, float(np.mean(rates)), last)
+
+
+def constant_exploration(losses: LateLosses, gap: float) -> SteadyLoss | None:
+    """The runs lose little, but no less a round at a long horizon than at a much shorter one."""
+    runs = losses.runner.cost_model.fewest_runs
+    long = losses.longest_for(runs, _FOR_A_RUN)
+    if (
+        losses.longest != HORIZON.values[-1]
+        or long < _SHORTER * _FIRST_ROUNDS
+        or not _is_informative(losses, long, gap)
+    ):
+        return None
+    rates = losses.rates(long, 0, runs)
+    if rates.sum() * long / 2 < _FEWEST_LOSSES * gap or not rates.all():
+        return None
+    if rates.mean() < _STEADY * losses.rates(long // _SHORTER, 0, _SHORTER * runs).mean():
+        return None
+    return SteadyLoss(losses.point, runs, runs, float(rates.mean()), long)
+
+
+def _is_informative(losses: LateLosses, horizon: int, gap: float) -> bool:
+    """Whether the bound lies well below the loss of always playing a worse arm. Until then, it allows a slow start."""
+    return losses.bound_at(horizon) < gap * horizon / 2
