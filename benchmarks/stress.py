@@ -1,9 +1,10 @@
 """What `stress` finds with no hint of the instance, and what it leaves alone.
 
-python benchmarks/stress.py false        the known false statements, on 10 seeds
-python benchmarks/stress.py conjectures  other false bounds, which fail only in some corner
-python benchmarks/stress.py weakened     theorems with a little less of their log(1/δ), which only tilted runs refute
-python benchmarks/stress.py true         every corrected theorem, with its tightest ratio
+python benchmarks/stress.py false          the known false statements, on 10 seeds
+python benchmarks/stress.py conjectures    other false bounds, which fail only in some corner
+python benchmarks/stress.py weakened       theorems with a little less of their log(1/δ), which only tilted runs refute
+python benchmarks/stress.py linear-regret  policies whose regret passes the bound late; an open suspect counts as found
+python benchmarks/stress.py true           every corrected theorem, with its tightest ratio
 
 Each search makes the default effort once, however many `--seconds` a loaded machine needs for it.
 """
@@ -27,6 +28,8 @@ FALSE = [
     ("contextual-exp3", {"variant": "plain-rate"}),
     ("exp3", {"bound": "0.4*sqrt(2*n*K*log(K))"}),
 ]
+LOG_VOLUME = "d*log(1 + n*action_norm^2/(d*lambda))"
+SCALE, MARGIN = "(d*(sqrt(lambda)*theta_norm + 1))", "(Delta_l + alpha*r_l)"
 CONJECTURES = [
     ("conservative-ucb", {"variant": "printed-simple", "claim": "coverage"}),
     ("safe-play-exp3-ix", {"variant": "printed"}),
@@ -45,6 +48,29 @@ CONJECTURES = [
     ("unbalanced-moss", {"bound": "10*sqrt(n*K)"}),
     ("safe-play", {"bound": "10*sqrt(n*K*log(K/delta))"}),
     ("conservative-lower-bound", {"bound": "10*sqrt(n*K)"}),
+    ("linucb", {"claim": "potential", "bound": "2*d*log(1 + n/d)"}),
+    ("linucb", {"claim": "coverage", "bound": "sqrt(lambda)*theta_norm + sigma*sqrt(2*log(1/delta) + d*log(1 + t/d))"}),
+    (
+        "linucb",
+        {"bound": f"(1 + sqrt(lambda)*theta_norm + sqrt(2*log(1/delta) + {LOG_VOLUME}))*sqrt(8*n*{LOG_VOLUME})"},
+    ),
+    (
+        "clucb",
+        {
+            "claim": "forced-rounds",
+            "bound": f"1 + 114*{SCALE}^2*log(62*{SCALE}/(sqrt(delta)*{MARGIN}))^2/(alpha*r_l*{MARGIN})",
+        },
+    ),
+]
+PLAIN = Path(__file__).with_name("linear_regret.py")
+LINEAR_REGRET = [
+    ("ucb1", {"policy": "index:mean + 1.29/sqrt(pulls)"}),
+    ("ucb1", {"policy": "index:mean + sqrt(2/pulls)"}),
+    ("ucb1", {"policy": "index:mean + sqrt(2*log(t)/min(pulls, 1000))"}),
+    ("ucb1", {"policy": "index:mean + sqrt(0.1*log(n)/pulls)"}),
+    ("ucb-anytime", {"policy": "index:mean + 3/sqrt(pulls)"}),
+    ("ucb1", {"policy": f"{PLAIN}:SmallBonus"}),
+    ("ucb1", {"policy": f"{PLAIN}:ConstantExploration"}),
 ]
 WEAKENED_UCB = f"{Path(__file__).with_name('weakened.py')}:CONSERVATIVE_UCB"
 WEAKENED = [
@@ -53,7 +79,7 @@ WEAKENED = [
     (WEAKENED_UCB, {}),
     (WEAKENED_UCB, {"claim": "budget"}),
 ]
-SUITES = {"false": FALSE, "conjectures": CONJECTURES, "weakened": WEAKENED}
+SUITES = {"false": FALSE, "conjectures": CONJECTURES, "weakened": WEAKENED, "linear-regret": LINEAR_REGRET}
 
 
 def one_search(theorem: str, seconds: float, **keywords):
@@ -73,7 +99,7 @@ def replays(arguments: list[str]) -> bool:
         return run(arguments) == 1
 
 
-def find_all(statements: list[tuple[str, dict[str, str]]], seeds: range, **effort: float) -> bool:
+def find_all(statements: list[tuple[str, dict[str, str]]], seeds: range, suspects_count: bool, **effort: float) -> bool:
     all_found = True
     for theorem, keywords in statements:
         found, seconds, last = 0, [], ""
@@ -81,7 +107,8 @@ def find_all(statements: list[tuple[str, dict[str, str]]], seeds: range, **effor
             started = time.process_time()
             result = one_search(theorem, seed=seed, **keywords, **effort)
             seconds.append(time.process_time() - started)
-            found += result.verdict == "refuted" and replays(result.replay)
+            is_open = suspects_count and result.closest.is_suspect
+            found += is_open or (result.verdict == "refuted" and replays(result.replay))
             last = described(result.closest)
         all_found &= found >= 0.9 * len(seeds)
         print(f"{theorem} {' '.join(f'--{name} {value!r}' for name, value in keywords.items())}")
@@ -117,7 +144,7 @@ def main() -> int:
         return int(not leave_alone(theorems, given.first_seed, **effort))
     statements = [each for each in SUITES[given.suite] if not given.theorems or each[0] in theorems]
     seeds = range(given.first_seed, given.first_seed + given.seeds)
-    return int(not find_all(statements, seeds, **effort))
+    return int(not find_all(statements, seeds, given.suite == "linear-regret", **effort))
 
 
 if __name__ == "__main__":

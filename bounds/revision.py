@@ -18,6 +18,7 @@ def known_names(theorem: Theorem, *variables: sympy.Symbol) -> dict[str, Any]:
     """What each name in a formula about this theorem stands for."""
     given = [symbol.name for symbol in theorem.game.all_symbols]
     given += ["alpha"] if theorem.budget else []
+    given += ["i_star", *(name for name in ("alpha", "sigma") if theorem.rests_on(name))]
     heads = [*map(sympy.Symbol, given), *variables, *theorem.definitions, *theorem.tuning]
     names = {head.name: head if head.is_Symbol else head.func for head in heads}
     return names | {"mu": mu, "Delta": Delta, "mu_0": mu[0], "mu0": mu[0], "Delta_0": Delta[0], "Delta0": Delta[0]}

@@ -58,11 +58,11 @@ class ConfirmationTest:
         assert runs
         return self.test(suspect.candidate, claim, runs)
 
-    def test(self, candidate: Candidate, claim: str, runs: int) -> Refutation | Trial:
-        """`confirm`, with this many runs at the first look."""
+    def test(self, candidate: Candidate, claim: str, runs: int, looks: Iterable[int] = LOOKS) -> Refutation | Trial:
+        """`confirm`, with this many runs at the first look, and perhaps without the last looks."""
         error, fresh = self.spend(), self.runner.trial(candidate, claim)
         assert fresh
-        for look in LOOKS:
+        for look in looks:
             self.runner.run(fresh, look * runs)
             if refutation := self.refutation_by(fresh, claim, error):
                 return refutation

@@ -18,6 +18,7 @@ from ..spaces.parameters import Point
 from ..spaces.space import HORIZON
 from .best_trials import BestTrials
 from .confirmation import ConfirmationTest, Refutation, shrunk
+from .extremes import extremes
 from .linear_regret import LinearRegretSearch
 from .regret_growth import GrowthSearch
 from .runner import TrialRunner
@@ -43,7 +44,7 @@ _MOST_WORK_TO_SHARPEN = 3.0
 _LEADS = 6
 _OVERRUN = 0.5
 """The share of the effort by which a job may overrun it, and again that which is left for the last suspects."""
-_EFFORTS_FOR_A_CLEAR_FAILURE = 4
+_EFFORTS_FOR_A_CLEAR_FAILURE, _EFFORTS_FOR_A_FORECAST = 4, 2
 
 
 @dataclass
@@ -157,6 +158,8 @@ class CounterexampleSearch:
         for claim in claims:
             steps = (self._explore, 2), (self._climb, 4), (self._deepen, 0.7)
             heuristics += [_Heuristic(partial(step, claim), share / len(claims), claim=claim) for step, share in steps]
+            step = partial(self._try_extreme, claim, extremes(runner, claim))
+            heuristics.append(_Heuristic(step, 2 / len(claims), work=0.1 / len(claims)))
         heuristics += [_Heuristic(self._climb_joint_claim, 2), _Heuristic(self._try_small_rate, 1.5)]
         means = [claim for claim in claims if GrowthSearch.suits(self.first.check(claim))]
         growths = [GrowthSearch(runner, self.best_trials, claim) for claim in means]
@@ -186,7 +189,7 @@ class CounterexampleSearch:
             if any(trial.ratios[claim].low > 1 for claim, trial in self._suspects()):
                 self._settle_suspects(effort * _EFFORTS_FOR_A_CLEAR_FAILURE)
             for search in () if tried_enough else self.linear_regret.values():
-                runner.most_work = runner.work + effort * _EFFORTS_FOR_A_CLEAR_FAILURE
+                runner.most_work = runner.work + effort * _EFFORTS_FOR_A_FORECAST
                 self.find = self.find or search.settle(math.inf)
             for claim in filter(self.visibility.is_due, claims):
                 self.find = self.find or self.visibility.run(claim)
@@ -299,6 +302,10 @@ class CounterexampleSearch:
             if point != parent.candidate.point and self._least_work(point) <= 2 * allowance:
                 self._try(self.runner.candidate(point), claim, 2 * allowance)
                 return
+
+    def _try_extreme(self, claim: str, remaining: Iterator[tuple[Candidate, float]]) -> None:
+        for candidate, allowance in islice(remaining, 1):
+            self._try(candidate, claim, allowance)
 
     def _climb_joint_claim(self) -> None:
         if self.best_trials.of(TOGETHER):

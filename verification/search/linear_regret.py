@@ -9,7 +9,7 @@ from ..spaces.parameters import Point, rounded
 from ..spaces.space import HORIZON
 from ..statistics import mean_at_least
 from .best_trials import BestTrials
-from .confirmation import ConfirmationTest, Refutation
+from .confirmation import LOOKS, ConfirmationTest, Refutation
 from .regret_growth import TWO_ARMS, GrowthSearch, linear_growth
 from .steady_loss import LateLosses, SteadyLoss, constant_exploration, least_gap, lock_on
 from .trials import Candidate
@@ -66,7 +66,7 @@ class LinearRegretSearch:
         while (suspect := self.suspect) and suspect.work <= last_work - self.runner.work:
             if not self.runner.fits(suspect.work):
                 break
-            fresh = self._confirmation.test(suspect.candidate, self.claim, suspect.runs)
+            fresh = self._confirmation.test(suspect.candidate, self.claim, suspect.runs, LOOKS[:2])
             self._forecasts.remove(suspect)
             if isinstance(fresh, Refutation):
                 return fresh
@@ -96,8 +96,8 @@ class LinearRegretSearch:
 
     def _bound_keeps_up(self, losses: LateLosses) -> bool:
         """Whether it is about linear itself. At a horizon that is held, that cannot be told and does not matter."""
-        shorter = HORIZON.values[-1] // 4
-        return losses.longest == HORIZON.values[-1] and not linear_growth(*map(losses.bound_at, (shorter, 4 * shorter)))
+        horizons = losses.longest // 4, losses.longest
+        return losses.is_horizon_free and not linear_growth(*map(losses.bound_at, horizons))
 
     def _forecast(self, loss: SteadyLoss, least_horizon: int = 0) -> None:
         is_free = "horizon" in self.runner.query.space.free(loss.point)

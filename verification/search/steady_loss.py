@@ -17,10 +17,10 @@ from .trials import Trial
 
 _FIRST_ROUNDS, _ROUNDS_TO_TELL_APART = 50, 16
 """The second is in units of (sigma/gap)²."""
-_LONGER, _LEAST_STRETCH, _MOST_STRETCH = 4, 32, 1024
+_LONGER, _LEAST_STRETCH, _MOST_STRETCH = 6, 32, 1024
 _LOCKED = 0.9
 """The share of the gap that a locked run loses in each round of its second half."""
-_FEWEST_LOCKED, _ENOUGH_LOCKED, _MOST_FOLLOWED, _MOST_SAMPLES = 3, 8, 48, 4
+_FEWEST_LOCKED, _ENOUGH_LOCKED, _MOST_FOLLOWED, _MOST_SAMPLES = 3, 8, 48, 8
 _LUCK = 3e-4
 _SHORTER, _STEADY, _FEWEST_LOSSES = 16, 0.7, 30
 _FOR_A_SAMPLE, _FOR_A_RUN, _FOR_AN_INSTANCE = 0.02, 0.05, 0.2
@@ -47,12 +47,13 @@ class SteadyLoss:
 
 
 class LateLosses:
-    """What each run on one point loses a round in its second half. A run has the same draws at every horizon."""
+    """What each run on one point loses a round in the second half of so many rounds. All share one seed."""
 
     def __init__(self, runner: TrialRunner, point: Point, claim: str) -> None:
         self.runner, self.point, self._claim, self._seed = runner, point, claim, runner.fresh_seed()
         self.trial_at: Callable[[int], Trial | None] = cache(self._trial_at)
-        self.longest: int = HORIZON.values[-1] if "horizon" in runner.query.space.free(point) else point["horizon"]
+        self.is_horizon_free = "horizon" in runner.query.space.free(point)
+        self.longest: int = HORIZON.values[-1] if self.is_horizon_free else point["horizon"]
 
     def _trial_at(self, horizon: int) -> Trial | None:
         candidate = self.runner.candidate({**self.point, "horizon": horizon})
@@ -78,13 +79,12 @@ class LateLosses:
     def _work_of(self, share_of_effort: float) -> float:
         return share_of_effort * self.runner.cost_model.effort * self.runner.job_scale
 
-    def rates(self, horizon: int, first_run: int, runs: int) -> Floats:
-        """They are 0 where the theorem or the policy does not apply."""
+    def rates(self, horizon: int, rounds: int, runs: range) -> Floats:
+        """Of runs that are told this horizon. They are 0 where the theorem or the policy does not apply."""
         if not (trial := self.trial_at(horizon)):
-            return np.zeros(runs)
-        half = horizon // 2
-        early, late = self.runner.regret_paths(trial, self._claim, range(first_run, first_run + runs), [half, horizon])
-        rates: Floats = (late - early) / (horizon - half)
+            return np.zeros(len(runs))
+        early, late = self.runner.regret_paths(trial, self._claim, runs, [rounds // 2, rounds])
+        rates: Floats = (late - early) / (rounds - rounds // 2)
         return rates
 
 
@@ -101,62 +101,69 @@ def lock_on(losses: LateLosses, gap: float, sigma: float) -> SteadyLoss | None:
 
     A good policy also leaves the best arm aside now and then, but at most 1/x of those runs do so for x times as long.
     """
+    runner, farthest = losses.runner, losses.longest_for(1, _FOR_A_RUN)
+
+    def horizon_for(rounds: int) -> int:
+        # A plain class may keep a list as long as the horizon, so it is told no more rounds than it plays.
+        return rounds if runner.cost_model.plain_python else losses.longest
+
+    def is_informative(rounds: int) -> bool:
+        return _is_far_above(gap * rounds, losses.bound_at(horizon_for(rounds)))
+
+    def rates(rounds: int, first_run: int, runs: int) -> Floats:
+        return losses.rates(horizon_for(rounds), rounds, range(first_run, first_run + runs))
+
     first = HORIZON.nearest(max(_FIRST_ROUNDS, _ROUNDS_TO_TELL_APART * (sigma / gap) ** 2))
-    farthest = losses.longest_for(1, _FOR_A_RUN)
     last = min(_MOST_STRETCH * first, farthest)
-    while last < farthest and not _is_informative(losses, last, gap):
-        last = min(_LONGER * last, farthest)
-    if last < _LEAST_STRETCH * first or not _is_informative(losses, last, gap):
+    while 0 < last < farthest and not is_informative(last):
+        last = min(2 * last, farthest)
+    if last < _LEAST_STRETCH * first or not is_informative(last):
         return None
     # The least share of locked runs that would take the mean past the bound.
     least_share = max(losses.bound_at(losses.longest), gap) / (gap * losses.longest)
-    runs = min(losses.runs_for(first, _FOR_A_SAMPLE), math.ceil(_ENOUGH_LOCKED / least_share))
-    horizons = [first * _LONGER**step for step in range(1, 20) if 2 * first * _LONGER**step <= last] + [last]
-    runner, followed, seen, rates = losses.runner, 0, 0, list[float]()
-    last_work = runner.work + _FOR_AN_INSTANCE * runner.cost_model.effort
+    sample = max(1, min(losses.runs_for(first, _FOR_A_SAMPLE), math.ceil(_ENOUGH_LOCKED / least_share)))
+    stages = [first * _LONGER**step for step in range(1, 12) if 2 * first * _LONGER**step <= last]
+    began, followed, seen, locked = runner.work, 0, 0, list[float]()
+
+    def is_beyond_luck() -> bool:
+        return len(locked) >= _FEWEST_LOCKED and bdtrc(len(locked) - 1, followed, first / last) <= _LUCK
 
     def locked_at_first() -> Iterator[int]:
         nonlocal seen
-        for start in range(0, _MOST_SAMPLES * runs, runs) if runs > 0 else ():
-            for run in start + np.flatnonzero(losses.rates(first, start, runs) >= _LOCKED * gap):
+        while seen < sample * (_MOST_SAMPLES if locked else 1):
+            start = seen
+            for run in start + np.flatnonzero(rates(first, start, sample) >= _LOCKED * gap):
                 seen = int(run) + 1
                 yield int(run)
-            seen = start + runs
-            if not rates:
-                return
+            seen = start + sample
 
     for run in locked_at_first():
         followed += 1
-        for horizon in horizons:
-            if (rate := losses.rates(horizon, run, 1).item()) < _LOCKED * gap:
-                break
-        else:
-            rates.append(rate)
-        if len(rates) >= _ENOUGH_LOCKED or followed >= _MOST_FOLLOWED * (1 + len(rates)) or runner.work > last_work:
+        is_held = all(rates(rounds, run, 1).item() >= _LOCKED * gap for rounds in stages)
+        if is_held and (rate := rates(last, run, 1).item()) >= _LOCKED * gap:
+            locked.append(rate)
+        # Each locked run earns the instance more patience, until there is no doubt.
+        patience = 1 if is_beyond_luck() else 1 + min(len(locked), _FEWEST_LOCKED)
+        is_spent = runner.work - began > patience * _FOR_AN_INSTANCE * runner.cost_model.effort
+        if is_spent or len(locked) >= _ENOUGH_LOCKED or followed >= _MOST_FOLLOWED * (1 + len(locked)):
             break
-    if len(rates) < _FEWEST_LOCKED or bdtrc(len(rates) - 1, followed, first / last) > _LUCK:
-        return None
-    return SteadyLoss(losses.point, len(rates), seen, float(np.mean(rates)), last)
+    return SteadyLoss(losses.point, len(locked), seen, float(np.mean(locked)), last) if is_beyond_luck() else None
 
 
 def constant_exploration(losses: LateLosses, gap: float) -> SteadyLoss | None:
     """The runs lose little, but no less a round at a long horizon than at a much shorter one."""
     runs = losses.runner.cost_model.fewest_runs
     long = losses.longest_for(runs, _FOR_A_RUN)
-    if (
-        losses.longest != HORIZON.values[-1]
-        or long < _SHORTER * _FIRST_ROUNDS
-        or not _is_informative(losses, long, gap)
-    ):
+    short = long // _SHORTER
+    if not (losses.is_horizon_free and short >= _FIRST_ROUNDS and _is_far_above(gap * long, losses.bound_at(long))):
         return None
-    rates = losses.rates(long, 0, runs)
-    if rates.sum() * long / 2 < _FEWEST_LOSSES * gap or not rates.all():
+    rate = float(losses.rates(long, long, range(runs)).mean())
+    if rate * runs * long / 2 < _FEWEST_LOSSES * gap:
         return None
-    if rates.mean() < _STEADY * losses.rates(long // _SHORTER, 0, _SHORTER * runs).mean():
-        return None
-    return SteadyLoss(losses.point, runs, runs, float(rates.mean()), long)
+    is_steady = rate >= _STEADY * losses.rates(short, short, range(_SHORTER * runs)).mean()
+    return SteadyLoss(losses.point, runs, runs, rate, long) if is_steady else None
 
 
-def _is_informative(losses: LateLosses, horizon: int, gap: float) -> bool:
-    """Whether the bound lies well below the loss of always playing a worse arm. Until then, it allows a slow start."""
-    return losses.bound_at(horizon) < gap * horizon / 2
+def _is_far_above(loss: float, bound: float) -> bool:
+    """Until the loss of playing only worse arms is, the bound allows so slow a start."""
+    return loss > 2 * bound

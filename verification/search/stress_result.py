@@ -154,9 +154,10 @@ def outcomes_of(search: CounterexampleSearch, error_rate: float, engine: Engine)
 
 
 def _open_forecast(search: CounterexampleSearch, claim: str) -> Forecast | None:
-    """A suspect whose own runs pass the bound comes first."""
-    is_sought = claim in search.linear_regret and not search.best_trials.suspects(claim)
-    return search.linear_regret[claim].suspect if is_sought else None
+    """None also where another suspect is cheaper to settle."""
+    forecast = search.linear_regret[claim].suspect if claim in search.linear_regret else None
+    others = (search.confirmation.work_for(trial, claim) for trial in search.best_trials.suspects(claim))
+    return forecast if forecast and all(forecast.work < work for work in others) else None
 
 
 def _forecast_outcome(search: CounterexampleSearch, name: str, forecast: Forecast, error_rate: float) -> ClaimOutcome:

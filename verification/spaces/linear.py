@@ -12,7 +12,7 @@ from .parameters import USUAL, Choices, Keywords, Point, SearchParameter, catego
 from .space import HorizonAndDelta, SpacePart
 
 DIMENSION = size("dimension", 1, 20)
-ACTION_SETS = SearchParameter("action sets", (1, 2, 3, 5, 10, 16, 40), (1, 2))
+ACTION_SETS = size("action sets", 1, 40)
 LAYOUT = categorical("layout", "fan", "orthogonal", "scattered")
 SPREAD = SearchParameter("spread", (0.0, 0.001, 0.01, 0.1, 0.3, 0.6, 1.0), (1.0, 0.0, 0.1))
 """How much of the room that its norm leaves an action uses, at right angles to theta. Near 0, actions are parallel."""
@@ -61,6 +61,13 @@ class ActionVectors(Means):
             return idle | {"layout", "spread", "axes"}
         return idle | ({"spread"} if point["layout"] == "orthogonal" else set())
 
+    def extremes(self) -> Sequence[Point]:
+        """Actions that outgrow all before them in every round, and actions that are nearly parallel."""
+        unregularised = {"lambda": LAMBDA.values[0], "action sets": 1}
+        growing = [{"growth by set": by, "action sets": n, "horizon": n} for by, n in ((10, 5), (2, 15), (1.2, 40))]
+        shapes: list[Point] = [{**each, "dimension": d} for d in (1, 3) for each in growing]
+        return [{**unregularised, **shape} for shape in (*shapes, {"spread": SPREAD.values[1], "dimension": 2})]
+
     def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
         options.pop("default_mean", None)
         if point["source"] == USUAL:
@@ -71,7 +78,7 @@ class ActionVectors(Means):
         stated = {**self.params, **options.get("params", {})}
         action_norm, theta_norm = (real(name, stated.get(name, 1)) for name in ("action_norm", "theta_norm"))
         dimension = min(point["dimension"], MOST_TYPED_NUMBERS // point["arms"])
-        sets = min(point["action sets"], MOST_TYPED_NUMBERS // (point["arms"] * dimension))
+        sets = min(point["action sets"], point["horizon"], MOST_TYPED_NUMBERS // (point["arms"] * dimension))
         means = self._means_by_set(options["means"], sets, point["levels"])
         if not min(action_norm, theta_norm) > 0:
             return

@@ -20,7 +20,7 @@ SUBGAUSSIAN_NOISE = categorical(
     "noise", "gaussian", "none", "bernoulli", "rademacher", "uniform", *_OUTLIERS, favouring=5
 )
 BOUNDED_NOISE = categorical("noise", "none", "bernoulli", "uniform")
-SIGMA = SearchParameter("sigma", log_grid(0.01, 10, (1, 2, 5)), (1.0, 0.5, 0.1))
+SIGMA = SearchParameter("sigma", [*log_grid(0.01, 10, (1, 2, 5)), 100.0], (1.0, 0.5, 0.1))
 OUTLIER_RATE = SearchParameter("outlier rate", (0.1, 0.3, 0.6, 0.8, 1.2, 2, 5, 20), (2, 0.8, 0.6))
 """The chance of an outlier, in units of delta."""
 

@@ -49,6 +49,10 @@ class SpacePart:
         """The parameters that have no effect at this point."""
         return set()
 
+    def extremes(self) -> Sequence[Point]:
+        """Values that are extreme only together."""
+        return ()
+
     def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
         """Add this part's keywords to those of the parts before it. It may raise InputError."""
 
@@ -95,6 +99,12 @@ class InstanceSpace:
         known = {**(given or {}), **self.held}
         chosen = {name: choices.value(parameter) for name, parameter in self.parameters.items() if name not in known}
         return self.point(chosen | known)
+
+    def extremes(self) -> list[Point]:
+        """The parts' own, and then each end of each ordered parameter but the horizon."""
+        ordered = [each for each in self.parameters.values() if each.ordered and each is not HORIZON]
+        ends = [{each.name: each.values[end]} for each in ordered for end in (-1, 0)]
+        return [*(extreme for part in self._parts for extreme in part.extremes()), *ends]
 
     def free(self, point: Point) -> list[str]:
         """The parameters that are not held, and that have an effect at this point."""

@@ -1,0 +1,54 @@
+"""The search's choice of instances at the ends of its grid, where a bound that leaves out a parameter fails."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ...bounds.errors import InputError
+from ..spaces.parameters import Point
+from ..spaces.space import HORIZON
+from .regret_growth import TWO_ARMS
+from .runner import TrialRunner
+from .trials import Candidate
+
+_FIRST_WORK, _LATER_WORK = 0.01, (0.1, 0.5, 2.5)
+_MUCH_LOWER = 3
+
+
+def extremes(runner: TrialRunner, claim: str) -> Iterator[tuple[Candidate, float]]:
+    """Each extreme of the space, on a simple instance and on the usual one, with the work for a look at it.
+
+    Those at which a user's bound falls far behind the theorem's come again, at longer horizons.
+    """
+    space, behind = runner.query.space, list[Point]()
+    for base in {**TWO_ARMS, "mean": 0.4, "gap": 0.5}, {}:
+        start = space.point(base)
+        share = _share_of_stated_bound(runner, runner.candidate(start), claim)
+        for extreme in space.extremes():
+            point = space.point({**base, **extreme})
+            if not any(point[name] != start[name] for name in extreme if name in space.free(point)):
+                continue
+            if candidate := runner.candidate(point if "horizon" in extreme else _longest(runner, point, _FIRST_WORK)):
+                yield candidate, 2 * _FIRST_WORK
+            if share and 0 < _share_of_stated_bound(runner, runner.candidate(point), claim) < share / _MUCH_LOWER:
+                behind.append(point)
+    for work in _LATER_WORK:
+        for point in behind:
+            if candidate := runner.candidate(_longest(runner, point, work)):
+                yield candidate, work
+
+
+def _longest(runner: TrialRunner, point: Point, work: float) -> Point:
+    """The point at the longest horizon at which this work pays for a first look, unless the horizon is held."""
+    cost_model, work = runner.cost_model, work * runner.job_scale
+    within = (n for n in HORIZON.values if cost_model.cost_at({**point, "horizon": n})(cost_model.fewest_runs) <= work)
+    return runner.query.space.point({**point, "horizon": max(within, default=1)})
+
+
+def _share_of_stated_bound(runner: TrialRunner, candidate: Candidate | None, claim: str) -> float:
+    """The user's bound over the theorem's, or 0 where there are no two such numbers."""
+    query = runner.query
+    if candidate and "bound" in query.asked:
+        with suppress(InputError):
+            own, stated = map(candidate.applied.bound_value, (query.claim(claim), query.theorem.claim(claim)))
+            return own / stated if own and stated else 0
+    return 0
