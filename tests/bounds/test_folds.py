@@ -83,3 +83,14 @@ def test_only_a_count_reaches_into_a_definition():
     scope = Scope({"n": 4, "t": 100}, {eta: 1 / t, a: 2 * n, f(x): x * eta})
     assert scope(sympy.Sum(f(3), (t, 1, n)) + eta) == pytest.approx(sum(3 / each for each in range(1, 5)) + 0.01)
     assert scope(sympy.Sum(a, (n, 1, 3))) == 24
+
+
+def test_a_bound_may_name_the_best_arm():
+    assert value("sum(mu[i_star] - mu[i] for i in 0..K if i != i_star)") == pytest.approx(sum(GAPS))
+
+
+def test_the_printed_bound_of_a_users_theorem_reads_back_with_symbols_that_its_game_lacks():
+    stated = theorem("exp3")
+    claim = replace(stated.claims[0], bound=sympy.sympify("sigma*n + i_star"), bound_at_any_tuning=None)
+    own = replace(stated, name="mine", policy="exp3", free=(), claims=[claim])
+    assert read_formula(formula_text(claim.bound), own) == claim.bound

@@ -89,3 +89,15 @@ class Greedy:
         total = self.means[arm] * self.pulls[arm] if self.pulls[arm] else 0
         self.pulls[arm] += 1
         self.means[arm] = (total + reward) / self.pulls[arm]
+
+
+class EpsilonGreedy(Greedy):
+    deterministic = False
+    epsilon = 0.004
+
+    def __init__(self, setting, rng):
+        super().__init__(setting, rng)
+        self.rng, self.arms = rng, setting.arms
+
+    def choose(self, context):
+        return int(self.rng.integers(self.arms)) if self.rng.random() < self.epsilon else super().choose(context)

@@ -22,7 +22,9 @@ _LOCKED = 0.9
 """The share of the gap that a locked run loses in each round of its second half."""
 _FEWEST_LOCKED, _ENOUGH_LOCKED, _MOST_FOLLOWED, _MOST_SAMPLES = 3, 8, 48, 8
 _LUCK = 3e-4
-_SHORTER, _STEADY, _FEWEST_LOSSES = 16, 0.7, 30
+_SHORTER, _STEADY, _UNCLEAR = 16, 0.65, 0.3
+"""Where regret grows as √n, the rate at the longer horizon is 0.25 of that at the shorter."""
+_BAD_ROUNDS_TO_NOTICE, _BAD_ROUNDS_FOR_A_RATE = 8, 40
 _FOR_A_SAMPLE, _FOR_A_RUN, _FOR_AN_INSTANCE = 0.02, 0.05, 0.2
 """Shares of the effort."""
 
@@ -151,17 +153,25 @@ def lock_on(losses: LateLosses, gap: float, sigma: float) -> SteadyLoss | None:
 
 
 def constant_exploration(losses: LateLosses, gap: float) -> SteadyLoss | None:
-    """The runs lose little, but no less a round at a long horizon than at a much shorter one."""
+    """The runs lose little, but no less a round at a long horizon than at a much shorter one.
+
+    A logarithmic regret on top of that swells the shorter one's rate, so an unclear case gets longer runs.
+    """
     runs = losses.runner.cost_model.fewest_runs
-    long = losses.longest_for(runs, _FOR_A_RUN)
-    short = long // _SHORTER
-    if not (losses.is_horizon_free and short >= _FIRST_ROUNDS and _is_far_above(gap * long, losses.bound_at(long))):
-        return None
-    rate = float(losses.rates(long, long, range(runs)).mean())
-    if rate * runs * long / 2 < _FEWEST_LOSSES * gap:
-        return None
-    is_steady = rate >= _STEADY * losses.rates(short, short, range(_SHORTER * runs)).mean()
-    return SteadyLoss(losses.point, runs, runs, rate, long) if is_steady else None
+    for share_of_effort in _FOR_A_RUN, _FOR_AN_INSTANCE:
+        long = losses.longest_for(runs, share_of_effort)
+        short = long // _SHORTER
+        if not (losses.is_horizon_free and short >= _FIRST_ROUNDS and _is_far_above(gap * long, losses.bound_at(long))):
+            return None
+        rate = float(losses.rates(long, long, range(runs)).mean())
+        if (bad_rounds := rate * runs * long / 2 / gap) < _BAD_ROUNDS_TO_NOTICE * runs:
+            return None
+        earlier = losses.rates(short, short, range(_SHORTER * runs)).mean()
+        if rate >= _STEADY * earlier and bad_rounds >= _BAD_ROUNDS_FOR_A_RATE:
+            return SteadyLoss(losses.point, runs, runs, rate, long)
+        if rate < _UNCLEAR * earlier:
+            break
+    return None
 
 
 def _is_far_above(loss: float, bound: float) -> bool:

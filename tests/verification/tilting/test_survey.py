@@ -19,6 +19,14 @@ def less_effort(monkeypatch):
     monkeypatch.setattr(runs, "_MOST_RUNS", 1000)
 
 
+def settled(theorem, runs, **keywords):
+    """One run of great weight can leave a tail unmeasured, and more runs are then the remedy."""
+    for factor in 1, 2, 4, 8, 16:
+        if (result := verify(theorem, **{**TILTED, "runs": factor * runs}, **keywords)).verdict != "inconclusive":
+            break
+    return result
+
+
 def text(result):
     return " ".join(repr(result).split())
 
@@ -74,7 +82,7 @@ def test_a_false_claim_on_which_no_tilted_run_fails_is_inconclusive():
 
 
 def test_a_true_claim_is_unrefuted_where_its_tail_is_measured():
-    found = verify(CASES["prefixes"].theorem(1e-10), **{**TILTED, "runs": 24_000})["small"]
+    found = settled(CASES["prefixes"].theorem(1e-10), 24_000)["small"]
     assert found.verdict == "unrefuted" and found.details["tail_seen_to"] == pytest.approx(1e-10, rel=0.5)
 
 
@@ -151,7 +159,7 @@ def test_draws_beside_the_lottery_count_as_untilted(name, untilted):
     ],
 )
 def test_a_true_theorem_stays_unrefuted(name, keywords):
-    assert verify(name, delta=1e-12, **{**TILTED, "runs": 5000, **keywords}).verdict == "unrefuted"
+    assert settled(name, delta=1e-12, **{"runs": 5000, **keywords}).verdict == "unrefuted"
 
 
 def test_a_tail_is_measured_as_far_as_its_runs_are_many():

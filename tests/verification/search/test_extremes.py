@@ -1,0 +1,17 @@
+"""Bounds that leave out a parameter, and so fail only at an end of the grid."""
+
+import pytest
+from regretproof.verification import stress, verify
+
+VOLUME = "d*log(1 + n*action_norm^2/(d*lambda))"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_potential_without_lambda_fails_on_actions_that_grow(seed):
+    result = stress("linucb", claim="potential", bound="2*d*log(1 + n/d)", seed=seed, tries=150, seconds=600, workers=1)
+    assert verify("linucb", workers=1, **result.counterexample).verdict == "refuted"
+
+
+def test_a_regret_bound_without_sigma_fails_at_a_large_one():
+    bound = f"(1 + sqrt(lambda)*theta_norm + sqrt(2*log(1/delta) + {VOLUME}))*sqrt(8*n*{VOLUME})"
+    assert stress("linucb", bound=bound, seconds=600, workers=1).counterexample["sigma"] > 1
