@@ -101,3 +101,10 @@ class EpsilonGreedy(Greedy):
 
     def choose(self, context):
         return int(self.rng.integers(self.arms)) if self.rng.random() < self.epsilon else super().choose(context)
+
+
+class OnGains(Exp3):
+    """It estimates gains, and mixes in no exploration."""
+
+    def update(self, arm, reward):
+        self.losses[arm] -= reward * sum(self.weights) / self.weights[arm]

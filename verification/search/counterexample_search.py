@@ -153,7 +153,7 @@ class CounterexampleSearch:
         runner, claims = self.runner, [claim for claim in self.best_trials.claims if self.has_own_search(claim)]
         # A run in which exponential weights overflow takes most of a plain policy's effort, so it needs an adversary.
         is_plain = runner.cost_model.plain_python
-        share, reach = (0.7, 20) if not is_plain else (1, 0.3) if runner.query.theorem.game.is_stochastic else (6, 20)
+        share, reach = (0.7, 20) if not is_plain else (1, 0.3) if runner.query.theorem.game.is_stochastic else (9, 20)
         heuristics = [_Heuristic(self._follow_up, 3), _Heuristic(partial(self._try_long_horizon, reach), share)]
         for claim in claims:
             steps = (self._explore, 2), (self._climb, 4), (self._deepen, 0.7)
@@ -168,7 +168,7 @@ class CounterexampleSearch:
         regrets = [claim for claim in claims if LinearRegretSearch.suits(self.first.check(claim))]
         self.linear_regret = {each: LinearRegretSearch(self.best_trials, self.confirmation, each) for each in regrets}
         for search in self.linear_regret.values():
-            share = (10 if is_plain else 5) / len(regrets)
+            share = (3 if not runner.query.theorem.game.is_stochastic else 10 if is_plain else 5) / len(regrets)
             heuristics.append(_Heuristic(partial(self._seek_linear_regret, search), share, work=share * 0.1))
         # Long runs wait until the short ones have had their chance.
         heuristics[1].work = heuristics[1].share * 0.1
@@ -399,8 +399,8 @@ class CounterexampleSearch:
         """Long instances. First come the largest gains and losses, where totals overflow and underflow soonest."""
         plain = {"source": "means", "arms": 3, "noise": self.space.parameters["noise"].simplest, "contexts": 1}
         gains, losses = {"gap": 1.0}, {"gap": 0.02, "default mean": 0.01}
-        for horizon, extremes in (30_000, (gains, losses)), (150_000, (gains,)), (10**6, (gains, losses)):
-            yield from (self.space.point({**plain, **extreme, "horizon": horizon}) for extreme in extremes)
+        for horizon, kinds in (30_000, (gains, losses)), (150_000, (gains,)), (10**6, (gains, losses)):
+            yield from (self.space.point({**plain, **extreme, "horizon": horizon}) for extreme in kinds)
         for turn in count():
             if turn % 8 == 0:
                 extreme = (gains, losses)[turn // 8 % 2]

@@ -10,7 +10,7 @@ from .regret_growth import TWO_ARMS
 from .runner import TrialRunner
 from .trials import Candidate
 
-_FIRST_WORK, _LATER_WORK = 0.01, (0.1, 0.5, 2.5)
+_FIRST_WORK, _MOST_FIRST_WORK, _LATER_WORK = 0.01, 0.3, (0.1, 0.5, 2.5)
 _MUCH_LOWER = 3
 
 
@@ -28,7 +28,8 @@ def extremes(runner: TrialRunner, claim: str) -> Iterator[tuple[Candidate, float
             if not any(point[name] != start[name] for name in extreme if name in space.free(point)):
                 continue
             if candidate := runner.candidate(point if "horizon" in extreme else _longest(runner, point, _FIRST_WORK)):
-                yield candidate, 2 * _FIRST_WORK
+                least = runner.cost_model.cost_at(candidate.point)(runner.cost_model.fewest_runs)
+                yield candidate, max(2 * _FIRST_WORK, min(least, _MOST_FIRST_WORK)) * runner.job_scale
             if share and 0 < _share_of_stated_bound(runner, runner.candidate(point), claim) < share / _MUCH_LOWER:
                 behind.append(point)
     for work in _LATER_WORK:

@@ -37,6 +37,10 @@ class AdversarySpace(Means):
         used = {parameter.name for parameter in ADVERSARIES.get(point["source"], ())}
         return (super().idle(point) | {"phases", "growth", "cycles"}) - used
 
+    def extremes(self) -> Sequence[Point]:
+        """The arm that has paid nothing turns out to be the best."""
+        return [{"source": "switching", "gap": 1.0, "growth": 2, "phases": phases} for phases in (2, 4)]
+
     def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
         super().add_options(options, point, choices)
         arms, horizon = point["arms"], point["horizon"]

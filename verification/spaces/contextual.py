@@ -34,6 +34,11 @@ class ContextSequence(SpacePart):
         has_default = self.reading.conservative or self.reading.constant_default or "default_mean" in self.fixed
         return {"best by context"} if has_default or point["source"] != "means" else set()
 
+    def extremes(self) -> Sequence[Point]:
+        """Contexts that want different arms, for long enough that confusing any two shows."""
+        moving = {"best by context": "moving", "arms": 3, "gap": 1.0}
+        return [{**moving, "contexts": count, "horizon": 200 * count} for count in (3, 20, 100)]
+
     def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
         options["contexts"] = context_sequence(choices, point["context order"], point["contexts"], point["horizon"])
         if point["best by context"] == "moving" and not self.idle(point):

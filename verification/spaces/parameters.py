@@ -38,6 +38,11 @@ class SearchParameter:
         """Each value of an unordered parameter once, on the grid or off it."""
         return [*self.simple, *self.irregular]
 
+    @property
+    def ends(self) -> Sequence[Any]:
+        """Without an order, every value on the grid is one."""
+        return (self.values[-1], self.values[0]) if self.ordered else self.simple
+
     def draw(self, random: Random) -> Any:
         """A value on the grid. The ends, the simple values and the small sizes come up more often than the rest."""
         chance = random.random()

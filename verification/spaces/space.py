@@ -101,9 +101,8 @@ class InstanceSpace:
         return self.point(chosen | known)
 
     def extremes(self) -> list[Point]:
-        """The parts' own, and then each end of each ordered parameter but the horizon."""
-        ordered = [each for each in self.parameters.values() if each.ordered and each is not HORIZON]
-        ends = [{each.name: each.values[end]} for each in ordered for end in (-1, 0)]
+        """The parts' own, and then each parameter but the horizon at each of its ends."""
+        ends = [{each.name: end} for each in self.parameters.values() if each is not HORIZON for end in each.ends]
         return [*(extreme for part in self._parts for extreme in part.extremes()), *ends]
 
     def free(self, point: Point) -> list[str]:

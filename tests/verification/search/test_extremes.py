@@ -1,6 +1,7 @@
-"""Bounds that leave out a parameter, and so fail only at an end of the grid."""
+"""Bounds and policies that fail only at an end of the grid."""
 
 import pytest
+import stress_subjects as subjects
 from regretproof.verification import stress, verify
 
 VOLUME = "d*log(1 + n*action_norm^2/(d*lambda))"
@@ -15,3 +16,8 @@ def test_a_potential_without_lambda_fails_on_actions_that_grow(seed):
 def test_a_regret_bound_without_sigma_fails_at_a_large_one():
     bound = f"(1 + sqrt(lambda)*theta_norm + sqrt(2*log(1/delta) + {VOLUME}))*sqrt(8*n*{VOLUME})"
     assert stress("linucb", bound=bound, seconds=600, workers=1).counterexample["sigma"] > 1
+
+
+def test_exp3_on_gains_never_returns_to_an_arm_that_paid_nothing():
+    result = stress("exp3", policy=subjects.OnGains, seconds=600, workers=1)
+    assert "switching" in result.counterexample["adversary"]

@@ -108,6 +108,11 @@ def test_overflow_at_a_long_horizon_is_reported_with_its_place(command):
     assert code == 4 and again.splitlines()[0] == message.splitlines()[0]
 
 
+def test_a_plain_policy_against_an_adversary_gets_a_run_long_enough_to_overflow(monkeypatch):
+    monkeypatch.setattr(stress_command, "SECONDS", CALM["seconds"])
+    assert assert_unrefuted("exp3", policy=subjects.Exp3, **CALM).effort.longest_horizon >= 10**6
+
+
 def test_a_hang_is_reported():
     with pytest.raises(UserCodeError, match=r"(?s)has not returned.*round 1 .*The instance:"):
         stress("exp3", policy=subjects.Hanging, patience=0.3, **CALM)
