@@ -153,7 +153,7 @@ class CounterexampleSearch:
         runner, claims = self.runner, [claim for claim in self.best_trials.claims if self.has_own_search(claim)]
         # A run in which exponential weights overflow takes most of a plain policy's effort, so it needs an adversary.
         is_plain = runner.cost_model.plain_python
-        share, reach = (0.7, 20) if not is_plain else (1, 0.3) if runner.query.theorem.game.is_stochastic else (9, 20)
+        share, reach = (0.7, 20) if not is_plain else (1, 0.3) if runner.query.theorem.game.is_stochastic else (14, 20)
         heuristics = [_Heuristic(self._follow_up, 3), _Heuristic(partial(self._try_long_horizon, reach), share)]
         for claim in claims:
             steps = (self._explore, 2), (self._climb, 4), (self._deepen, 0.7)

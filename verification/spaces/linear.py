@@ -138,7 +138,7 @@ def _cut(values: Floats, digits: int) -> Floats:
     if not values.any():
         return values + 0.0
     places = digits - 1 - math.floor(math.log10(np.abs(values).max()))
-    short: Floats = (np.trunc((values * 10.0**places).round(6)) / 10.0**places).round(places) + 0.0
+    short: Floats = (np.trunc(values * 10.0**places * (1 + 1e-14)) / 10.0**places).round(places) + 0.0
     return short
 
 
