@@ -12,6 +12,9 @@ from .trials import Candidate
 
 _FIRST_WORK, _MOST_FIRST_WORK, _LATER_WORK = 0.01, 0.3, (0.1, 0.5, 2.5)
 _MUCH_LOWER = 3
+_SIMPLE = {**TWO_ARMS, "mean": 0.4, "gap": 0.5}
+_CHEAP_BUDGET = {**_SIMPLE, "alpha": 1.0, "default rank": "best", "sigma": 0.1}
+"""Here a bound's terms for the budget are small, and so do not hide a term that it lacks."""
 
 
 def extremes(runner: TrialRunner, claim: str) -> Iterator[tuple[Candidate, float]]:
@@ -20,7 +23,8 @@ def extremes(runner: TrialRunner, claim: str) -> Iterator[tuple[Candidate, float
     Those at which a user's bound falls far behind the theorem's come again, at longer horizons.
     """
     space, behind = runner.query.space, list[Point]()
-    for base in {**TWO_ARMS, "mean": 0.4, "gap": 0.5}, {}:
+    has_budget_terms = "bound" in runner.query.asked and "alpha" in space.parameters
+    for base in [_SIMPLE, {}, *[_CHEAP_BUDGET] * has_budget_terms]:
         start = space.point(base)
         share = _share_of_stated_bound(runner, runner.candidate(start), claim)
         for extreme in space.extremes():

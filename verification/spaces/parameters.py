@@ -40,8 +40,8 @@ class SearchParameter:
 
     @property
     def ends(self) -> Sequence[Any]:
-        """Without an order, every value on the grid is one."""
-        return (self.values[-1], self.values[0]) if self.ordered else self.simple
+        """Without an order, every value on the grid is one. So is the value next to a 0."""
+        return (self.values[-1], *self.values[: 1 + (self.values[0] == 0)]) if self.ordered else self.simple
 
     def draw(self, random: Random) -> Any:
         """A value on the grid. The ends, the simple values and the small sizes come up more often than the rest."""

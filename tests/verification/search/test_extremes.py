@@ -18,6 +18,11 @@ def test_a_regret_bound_without_sigma_fails_at_a_large_one():
     assert stress("linucb", bound=bound, seconds=600, workers=1).counterexample["sigma"] > 1
 
 
+def test_a_bound_without_a_term_for_the_gaps_fails_at_a_small_one():
+    result = stress("conservative-ucb", bound="(50*L + 10)*K/(alpha*mu[0])", seed=1, seconds=600, workers=1)
+    assert result.verdict == "refuted" and result.effort.done < 15
+
+
 def test_exp3_on_gains_never_returns_to_an_arm_that_paid_nothing():
     result = stress("exp3", policy=subjects.OnGains, seconds=600, workers=1)
     assert "switching" in result.counterexample["adversary"]
