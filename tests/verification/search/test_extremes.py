@@ -23,6 +23,6 @@ def test_a_bound_without_a_term_for_the_gaps_fails_at_a_small_one():
     assert result.verdict == "refuted" and result.effort.done < 15
 
 
-def test_exp3_on_gains_never_returns_to_an_arm_that_paid_nothing():
+def test_exp3_on_gains_without_exploration_is_refuted():
     result = stress("exp3", policy=subjects.OnGains, seconds=600, workers=1)
-    assert "switching" in result.counterexample["adversary"]
+    assert verify("exp3", workers=1, **result.counterexample).verdict == "refuted"
