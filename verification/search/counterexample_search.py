@@ -159,7 +159,7 @@ class CounterexampleSearch:
             steps = (self._explore, 2), (self._climb, 4), (self._deepen, 0.7)
             heuristics += [_Heuristic(partial(step, claim), share / len(claims), claim=claim) for step, share in steps]
             step = partial(self._try_extreme, claim, extremes(runner, claim))
-            heuristics.append(_Heuristic(step, 2 / len(claims), work=0.1 / len(claims)))
+            heuristics.append(_Heuristic(step, (6 if is_plain else 2) / len(claims), work=0.1 / len(claims)))
         heuristics += [_Heuristic(self._climb_joint_claim, 2), _Heuristic(self._try_small_rate, 1.5)]
         means = [claim for claim in claims if GrowthSearch.suits(self.first.check(claim))]
         growths = [GrowthSearch(runner, self.best_trials, claim) for claim in means]
@@ -304,7 +304,8 @@ class CounterexampleSearch:
                 return
 
     def _try_extreme(self, claim: str, remaining: Iterator[tuple[Candidate, float]]) -> None:
-        for candidate, allowance in islice(remaining, 1):
+        # Each comes only once, so none is spent while jobs are kept small.
+        for candidate, allowance in islice(remaining, int(self.runner.job_scale == 1)):
             self._try(candidate, claim, allowance)
 
     def _climb_joint_claim(self) -> None:
