@@ -54,10 +54,15 @@ class ConfirmationTest:
 
     def confirm(self, suspect: Trial, claim: str) -> Refutation | Trial:
         """The refutation, or else the fresh trial that failed to confirm it."""
-        runs, error = self.runs_for(suspect, claim), self.spend()
-        fresh = self.runner.trial(suspect.candidate, claim)
-        assert runs and fresh
-        for look in LOOKS:
+        runs = self.runs_for(suspect, claim)
+        assert runs
+        return self.test(suspect.candidate, claim, runs)
+
+    def test(self, candidate: Candidate, claim: str, runs: int, looks: Iterable[int] = LOOKS) -> Refutation | Trial:
+        """`confirm`, with this many runs at the first look, and perhaps without the last looks."""
+        error, fresh = self.spend(), self.runner.trial(candidate, claim)
+        assert fresh
+        for look in looks:
             self.runner.run(fresh, look * runs)
             if refutation := self.refutation_by(fresh, claim, error):
                 return refutation

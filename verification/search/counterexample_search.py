@@ -18,6 +18,8 @@ from ..spaces.parameters import Point
 from ..spaces.space import HORIZON
 from .best_trials import BestTrials
 from .confirmation import ConfirmationTest, Refutation, shrunk
+from .extremes import extremes
+from .linear_regret import LinearRegretSearch
 from .regret_growth import GrowthSearch
 from .runner import TrialRunner
 from .small_rates import SmallRateSearch
@@ -42,7 +44,7 @@ _MOST_WORK_TO_SHARPEN = 3.0
 _LEADS = 6
 _OVERRUN = 0.5
 """The share of the effort by which a job may overrun it, and again that which is left for the last suspects."""
-_EFFORTS_FOR_A_CLEAR_FAILURE = 4
+_EFFORTS_FOR_A_CLEAR_FAILURE, _EFFORTS_FOR_A_FORECAST = 4, 2
 
 
 @dataclass
@@ -66,6 +68,7 @@ class CounterexampleSearch:
         self.made_the_effort = False
         self._seen: set[str] = set()
         self._leads: list[tuple[Point, str]] = []
+        self.linear_regret: dict[str, LinearRegretSearch] = {}
         self._cheapest: dict[str, float] = {}
         self._idle, self._long_points = 0, self._long_horizons()
         self.first = self._first_trial()
@@ -150,16 +153,23 @@ class CounterexampleSearch:
         runner, claims = self.runner, [claim for claim in self.best_trials.claims if self.has_own_search(claim)]
         # A run in which exponential weights overflow takes most of a plain policy's effort, so it needs an adversary.
         is_plain = runner.cost_model.plain_python
-        share, reach = (0.7, 20) if not is_plain else (1, 0.3) if runner.query.theorem.game.is_stochastic else (6, 20)
+        share, reach = (0.7, 20) if not is_plain else (1, 0.3) if runner.query.theorem.game.is_stochastic else (14, 20)
         heuristics = [_Heuristic(self._follow_up, 3), _Heuristic(partial(self._try_long_horizon, reach), share)]
         for claim in claims:
             steps = (self._explore, 2), (self._climb, 4), (self._deepen, 0.7)
             heuristics += [_Heuristic(partial(step, claim), share / len(claims), claim=claim) for step, share in steps]
+            step = partial(self._try_extreme, claim, extremes(runner, claim))
+            heuristics.append(_Heuristic(step, (6 if is_plain else 2) / len(claims), work=0.1 / len(claims)))
         heuristics += [_Heuristic(self._climb_joint_claim, 2), _Heuristic(self._try_small_rate, 1.5)]
         means = [claim for claim in claims if GrowthSearch.suits(self.first.check(claim))]
         growths = [GrowthSearch(runner, self.best_trials, claim) for claim in means]
         for growth in growths:
-            heuristics.append(_Heuristic(partial(self._follow_growth, growth), (10 if is_plain else 2) / len(means)))
+            heuristics.append(_Heuristic(partial(self._follow_growth, growth), (7 if is_plain else 2) / len(means)))
+        regrets = [claim for claim in claims if LinearRegretSearch.suits(self.first.check(claim))]
+        self.linear_regret = {each: LinearRegretSearch(self.best_trials, self.confirmation, each) for each in regrets}
+        for search in self.linear_regret.values():
+            share = (3 if not runner.query.theorem.game.is_stochastic else 10 if is_plain else 5) / len(regrets)
+            heuristics.append(_Heuristic(partial(self._seek_linear_regret, search), share, work=share * 0.1))
         # Long runs wait until the short ones have had their chance.
         heuristics[1].work = heuristics[1].share * 0.1
         # A number of instances to try stands in for the effort.
@@ -178,6 +188,9 @@ class CounterexampleSearch:
             self._settle_suspects(effort * _OVERRUN)
             if any(trial.ratios[claim].low > 1 for claim, trial in self._suspects()):
                 self._settle_suspects(effort * _EFFORTS_FOR_A_CLEAR_FAILURE)
+            for search in () if tried_enough else self.linear_regret.values():
+                runner.most_work = runner.work + effort * _EFFORTS_FOR_A_FORECAST
+                self.find = self.find or search.settle(math.inf)
             for claim in filter(self.visibility.is_due, claims):
                 self.find = self.find or self.visibility.run(claim)
             lacks_time = self.made_the_effort and runner.seconds_left < began - runner.seconds_left
@@ -290,6 +303,11 @@ class CounterexampleSearch:
                 self._try(self.runner.candidate(point), claim, 2 * allowance)
                 return
 
+    def _try_extreme(self, claim: str, remaining: Iterator[tuple[Candidate, float]]) -> None:
+        # Each comes only once, so none is spent while jobs are kept small.
+        for candidate, allowance in islice(remaining, int(self.runner.job_scale == 1)):
+            self._try(candidate, claim, allowance)
+
     def _climb_joint_claim(self) -> None:
         if self.best_trials.of(TOGETHER):
             self._climb(TOGETHER)
@@ -364,6 +382,10 @@ class CounterexampleSearch:
         allowance = max(_QUICK_CONFIRMATION, self.runner.work) * self.runner.job_scale
         growth.step(lambda work: self._affords(work, allowance))
 
+    def _seek_linear_regret(self, search: LinearRegretSearch) -> None:
+        search.look()
+        self.find = search.settle(2 * self.runner.work * self.runner.job_scale)
+
     def _try_long_horizon(self, reach: float) -> None:
         """The next long instance, if it costs at most `reach` times the work so far."""
         point = next(self._long_points)
@@ -378,8 +400,8 @@ class CounterexampleSearch:
         """Long instances. First come the largest gains and losses, where totals overflow and underflow soonest."""
         plain = {"source": "means", "arms": 3, "noise": self.space.parameters["noise"].simplest, "contexts": 1}
         gains, losses = {"gap": 1.0}, {"gap": 0.02, "default mean": 0.01}
-        for horizon, extremes in (30_000, (gains, losses)), (150_000, (gains,)), (10**6, (gains, losses)):
-            yield from (self.space.point({**plain, **extreme, "horizon": horizon}) for extreme in extremes)
+        for horizon, kinds in (30_000, (gains, losses)), (150_000, (gains,)), (10**6, (gains, losses)):
+            yield from (self.space.point({**plain, **extreme, "horizon": horizon}) for extreme in kinds)
         for turn in count():
             if turn % 8 == 0:
                 extreme = (gains, losses)[turn // 8 % 2]

@@ -12,20 +12,27 @@ from .parameters import USUAL, Choices, Keywords, Point, SearchParameter, catego
 from .space import HorizonAndDelta, SpacePart
 
 DIMENSION = size("dimension", 1, 20)
-ACTION_SETS = SearchParameter("action sets", (1, 2, 3, 5, 16), (1, 2))
+ACTION_SETS = size("action sets", 1, 40)
 LAYOUT = categorical("layout", "fan", "orthogonal", "scattered")
 SPREAD = SearchParameter("spread", (0.0, 0.001, 0.01, 0.1, 0.3, 0.6, 1.0), (1.0, 0.0, 0.1))
 """How much of the room that its norm leaves an action uses, at right angles to theta. Near 0, actions are parallel."""
 AXES = categorical("axes", "aligned", "turned")
 LEVELS = categorical("levels", "same", "alternating")
 """Whether every other set has half the means."""
+GROWTH_BY_SET = SearchParameter("growth by set", (0.1, 0.5, 1, 1.2, 1.5, 2, 3, 10), (1, 2, 10))
+"""How many times as long the actions of a set are as those of the set before."""
+GROWTH_BY_ACTION = SearchParameter("growth by action", (0.01, 0.1, 0.5, 1, 1, 1, 2, 10, 100), (1,))
+"""The same, from one action of a set to the next."""
 
-LAMBDA = SearchParameter("lambda", [1e-6, 1e-4, *log_grid(0.001, 1000, (1, 3))], (1.0, 10.0, 0.1, 100.0, 0.01))
+LAMBDA = SearchParameter(
+    "lambda", [1e-10, 1e-8, 1e-6, 1e-4, *log_grid(0.001, 1000, (1, 3)), 1e4, 1e6], (1.0, 10.0, 0.1, 100.0, 0.01)
+)
 """In units of action_norm², where that is above 1."""
 ACTION_NORM = SearchParameter("action_norm", log_grid(0.01, 100, (1, 2, 5)), (1.0, 10.0, 0.1))
-THETA_NORM = SearchParameter("theta_norm", log_grid(0.1, 20, (1, 2, 5)), (1.0, 2.0, 10.0))
+THETA_NORM = SearchParameter("theta_norm", [*log_grid(0.1, 20, (1, 2, 5)), 100.0, 1000.0], (1.0, 2.0, 10.0))
 """In units of 1/action_norm, since it is their product that limits the means."""
-_OF_THE_VECTORS = (DIMENSION, ACTION_SETS, LAYOUT, SPREAD, AXES, LEVELS)
+_OF_THE_VECTORS = (DIMENSION, ACTION_SETS, LAYOUT, SPREAD, AXES, LEVELS, GROWTH_BY_SET, GROWTH_BY_ACTION)
+_SHORTEST = 1e-8
 _TURN = np.array([[0.6, 0.8], [-0.8, 0.6]])
 """A rotation that keeps decimals short."""
 
@@ -49,10 +56,17 @@ class ActionVectors(Means):
     def idle(self, point: Point) -> set[str]:
         if point["source"] == USUAL:
             return {*super().idle(point), "arms", *(parameter.name for parameter in _OF_THE_VECTORS)}
-        idle = {"levels"} if point["action sets"] == 1 else set()
+        idle = {"levels", "growth by set"} if point["action sets"] == 1 else set()
         if point["dimension"] == 1:
             return idle | {"layout", "spread", "axes"}
         return idle | ({"spread"} if point["layout"] == "orthogonal" else set())
+
+    def extremes(self) -> Sequence[Point]:
+        """Actions that outgrow all before them in every round, and actions that are nearly parallel."""
+        unregularised = {"lambda": LAMBDA.values[0], "action sets": 1}
+        growing = [{"growth by set": by, "action sets": n, "horizon": n} for by, n in ((10, 5), (2, 15), (1.2, 40))]
+        shapes: list[Point] = [{**each, "dimension": d} for d in (1, 3) for each in growing]
+        return [{**unregularised, **shape} for shape in (*shapes, {"spread": SPREAD.values[1], "dimension": 2})]
 
     def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
         options.pop("default_mean", None)
@@ -64,7 +78,7 @@ class ActionVectors(Means):
         stated = {**self.params, **options.get("params", {})}
         action_norm, theta_norm = (real(name, stated.get(name, 1)) for name in ("action_norm", "theta_norm"))
         dimension = min(point["dimension"], MOST_TYPED_NUMBERS // point["arms"])
-        sets = min(point["action sets"], MOST_TYPED_NUMBERS // (point["arms"] * dimension))
+        sets = min(point["action sets"], point["horizon"], MOST_TYPED_NUMBERS // (point["arms"] * dimension))
         means = self._means_by_set(options["means"], sets, point["levels"])
         if not min(action_norm, theta_norm) > 0:
             return
@@ -74,6 +88,9 @@ class ActionVectors(Means):
             actions, theta = _around_theta(means, dimension, action_norm, theta_norm, point)
         if point["axes"] == "turned":
             actions, theta = _turned(actions), _turned(theta)
+        lengths = np.outer(_lengths(point["growth by set"], sets), _lengths(point["growth by action"], means.shape[1]))
+        if (lengths < 1).any():
+            actions = np.vectorize(rounded)(actions * lengths[..., None])
         options.update(actions=actions if sets > 1 else actions[0], theta=theta, means=(actions @ theta).clip(0, 1))
 
     def _means_by_set(self, means: Floats, sets: int, levels: str) -> Floats:
@@ -83,6 +100,12 @@ class ActionVectors(Means):
         if levels == "alternating":
             rows[1::2] /= 2
         return rows
+
+
+def _lengths(growth: float, count: int) -> Floats:
+    """Round factors up to 1, each about `growth` times the one before."""
+    powers = np.arange(count) * math.log(growth)
+    return np.array([rounded(max(_SHORTEST, factor), 2) for factor in np.exp(powers - powers.max())])
 
 
 def _around_theta(
@@ -115,7 +138,7 @@ def _cut(values: Floats, digits: int) -> Floats:
     if not values.any():
         return values + 0.0
     places = digits - 1 - math.floor(math.log10(np.abs(values).max()))
-    short: Floats = (np.trunc((values * 10.0**places).round(6)) / 10.0**places).round(places) + 0.0
+    short: Floats = (np.trunc(values * 10.0**places * (1 + 1e-14)) / 10.0**places).round(places) + 0.0
     return short
 
 
