@@ -17,7 +17,7 @@ STARTING = 0.003
 """Starting any number of runs."""
 
 _RUNS_IN_STEP = 128
-_COMPILED_EFFORT, _PLAIN_EFFORT = 30.0, 15.0
+_COMPILED_EFFORT, _PLAIN_EFFORT, _OVERFLOW_RUN = 30.0, 15.0, 5.0
 _TILTED_RUNS, _PLAIN_TILTED_RUNS = 1000, 256
 _PILOT_RUNS, _PILOT_RUNS_FOR_AN_ARM = 1500, 500
 
@@ -53,11 +53,12 @@ class CostModel:
     plain_python: bool
     every_arm: bool
     family: bool
+    is_stochastic: bool
 
     @classmethod
-    def of(cls, jobs: Sequence[Job]) -> "CostModel":
+    def of(cls, jobs: Sequence[Job], is_stochastic: bool) -> "CostModel":
         every_arm = any("rewards" in monitor.wants for monitor in jobs[0].monitors)
-        return cls(jobs[0].footprint.calls_python, every_arm, len(jobs) > 1)
+        return cls(jobs[0].footprint.calls_python, every_arm, len(jobs) > 1, is_stochastic)
 
     def _cost(
         self, horizon: int, arms: int, experts: int, contexts: int, dimension: int, sets: int, *, tilted: bool
@@ -91,8 +92,11 @@ class CostModel:
 
     @property
     def effort(self) -> float:
-        """The work that `unrefuted` needs. Plain policies get less, since many are slower than modelled."""
-        return _PLAIN_EFFORT if self.plain_python else _COMPILED_EFFORT
+        """The work that `unrefuted` needs. Plain policies get less, since many are slower than modelled.
+
+        Against an adversary they get some more, so that the run in which weights overflow leaves work for the rest.
+        """
+        return _PLAIN_EFFORT + _OVERFLOW_RUN * (not self.is_stochastic) if self.plain_python else _COMPILED_EFFORT
 
     @property
     def fewest_runs(self) -> int:

@@ -135,7 +135,7 @@ class TrialRunner:
         if time.thread_time() - started_computing > _SURELY_COMPILING:
             # As in `verify`, compiling does not count against the seconds.
             self.deadline += time.time() - started
-        own = CostModel.of(experiment.jobs)
+        own = CostModel.of(experiment.jobs, self.query.theorem.game.is_stochastic)
         self._cost_model = replace(self._cost_model or own, plain_python=own.plain_python)
         if experiment.noise_audit:
             # The probe costs more than most trials do, so the search asks for it where a verdict rests on it.
