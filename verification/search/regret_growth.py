@@ -45,7 +45,10 @@ class GrowthSearch:
         self.runner, self.space, self._best, self._claim = runner, runner.query.space, best, claim
         self._seen: set[str] = set()
         simple = {**TWO_ARMS, "horizon": _FIRST_HORIZON}
-        self._leads = [_Lead(self.space.point({**simple, "mean": mean, "gap": gap})) for mean, gap in _MEANS_AND_GAPS]
+        # An adversary that switches shows a lock-on too, and the look that each extreme gets has too few runs for it.
+        switches = [extreme for extreme in self.space.joint_extremes() if "source" in extreme]
+        starts = [*switches, *({"mean": mean, "gap": gap} for mean, gap in _MEANS_AND_GAPS)]
+        self._leads = [_Lead(self.space.point({**simple, **start})) for start in starts]
 
     @staticmethod
     def suits(check: Check) -> bool:

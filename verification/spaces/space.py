@@ -103,7 +103,10 @@ class InstanceSpace:
     def extremes(self) -> list[Point]:
         """The parts' own, and then each parameter but the horizon at each of its ends."""
         ends = [{each.name: end} for each in self.parameters.values() if each is not HORIZON for end in each.ends]
-        return [*(extreme for part in self._parts for extreme in part.extremes()), *ends]
+        return [*self.joint_extremes(), *ends]
+
+    def joint_extremes(self) -> list[Point]:
+        return [extreme for part in self._parts for extreme in part.extremes()]
 
     def free(self, point: Point) -> list[str]:
         """The parameters that are not held, and that have an effect at this point."""
