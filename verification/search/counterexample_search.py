@@ -41,6 +41,7 @@ _QUICK_CONFIRMATION = 0.3
 _CLOSE_ENOUGH = 0.01
 _TURNS_TO_SHARPEN = 100
 _MOST_WORK_TO_SHARPEN = 3.0
+_WORK_FOR_A_SUSPECT = 0.5
 _LEADS = 6
 _OVERRUN = 0.5
 """The share of the effort by which a job may overrun it, and again that which is left for the last suspects."""
@@ -341,7 +342,12 @@ class CounterexampleSearch:
         allowance = min(allowance, max(2 * _FIRST_ALLOWANCE, runner.work / 4))
         runs = min(_runs_for_a_look(trial.check(claim)), trial.cost.runs_for(allowance / 2)) if is_open else 0
         runner.run(trial, max(runner.cost_model.fewest_runs, runs))
-        while is_open and trial.cost(3 * trial.runs) <= 3 * allowance and self.best_trials.may_lead(trial, claim):
+        while is_open and self.best_trials.may_lead(trial, claim):
+            # A suspect with few runs would lose its stratum to a surer trial, and never be settled.
+            tightness, work = trial.ratios[claim], trial.cost(3 * trial.runs)
+            is_suspect = tightness.ratio > 1 and not tightness.is_chance and runner.fits(work)
+            if work > max(3 * allowance, is_suspect * _WORK_FOR_A_SUSPECT * runner.job_scale):
+                break
             runner.run(trial, 3 * trial.runs)
         self._keep_if_best(trial)
 

@@ -15,7 +15,7 @@ from .trials import Trial
 
 TWO_ARMS = {"source": "means", "arms": 2, "contexts": 1}
 _MEANS_AND_GAPS = ((0.0, 0.6), (0.3, 0.5), (0.5, 0.3), (0.2, 0.3), (0.7, 0.2), (0.5, 0.1), (0.5, 0.03), (0.0, 1.0))
-_FIRST_HORIZON, _LONGER = 200, 4
+_FIRST_HORIZON, _FIRST_WITH_PHASES, _LONGER = 200, 1000, 4
 _NEAR_RATIO, _CLEAR_RATIO = 0.5, 2.5
 """Below the clear ratio, a longer horizon makes a confirmation cheaper."""
 _RISE = 1.3
@@ -46,7 +46,7 @@ class GrowthSearch:
         self._seen: set[str] = set()
         simple = {**TWO_ARMS, "horizon": _FIRST_HORIZON}
         # An adversary that switches shows a lock-on too, and the look that each extreme gets has too few runs for it.
-        switches = [extreme for extreme in self.space.joint_extremes() if "source" in extreme]
+        switches = [{**each, "horizon": _FIRST_WITH_PHASES} for each in self.space.joint_extremes() if "source" in each]
         starts = [*switches, *({"mean": mean, "gap": gap} for mean, gap in _MEANS_AND_GAPS)]
         self._leads = [_Lead(self.space.point({**simple, **start})) for start in starts]
 
