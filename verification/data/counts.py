@@ -106,10 +106,14 @@ def _failures_beside(successes: Column, numeric: list[Column]) -> list[Column]:
     """The column of failures, unless another may count a third outcome, such as draws."""
     failures = [column for column in numeric if are_opposites(column.name, successes.name)]
     for column in set(numeric) - {successes, *failures}:
-        is_summary = is_a(RATE, column.name) or is_a(TOTAL, column.name) or has_sign(column, "%")
-        if not (is_summary or _is_stratum(column) or is_a(REMARKS, column.name)):
+        if not (_is_summary(column) or _is_stratum(column) or is_a(REMARKS, column.name)):
             return []
     return failures
+
+
+def _is_summary(column: Column) -> bool:
+    is_percentage = has_sign(column, "%") and holds_numbers(column)
+    return is_percentage or is_a(RATE, column.name) or is_a(TOTAL, column.name)
 
 
 def _find_columns(grid: Grid) -> tuple[Column | None, list[Column]]:
@@ -124,15 +128,14 @@ def _find_columns(grid: Grid) -> tuple[Column | None, list[Column]]:
     elif not trials and len(successes) == 1:
         trials = _failures_beside(successes[0], numeric)
     others = [column for column in grid.columns if column not in (*trials, *successes)]
+    # Before the trials, even a percentage may name the arms, as a discount does.
+    others = [each for each in others if not (trials and each.position > trials[0].position and _is_summary(each))]
     if not arms and trials:
-        arms = possible_arms([column for column in others if not is_a(TOTAL, column.name)])
+        arms = possible_arms(others)
         # Numbers after the trials may as well be another measurement.
         if any(holds_numbers(each) and each.position > trials[0].position for each in arms):
             arms = []
-    has_labels = not all(
-        is_a(RATE, column.name) or is_a(TOTAL, column.name) or has_sign(column, "%") for column in others
-    )
-    if len(arms) > 1 or (has_labels and not arms) or len(trials) != 1 or len(successes) != 1:
+    if len(arms) > 1 or (others and not arms) or len(trials) != 1 or len(successes) != 1:
         problem = "it is not clear which columns hold the arm, its trials and its successes, as counts and not rates"
         question = grid.ask_for_columns(problem, _SPELLING)
         raise question if trials else InputError(f"{question} {_IF_FAILURES}")

@@ -13,6 +13,7 @@ from ...bounds.errors import InputError
 from ...bounds.instance.values import is_sequence
 from ...bounds.wording import listed
 from .grid import HEAD_ROWS, Cells, Column, Grid, check_size, quoted, text_of
+from .labels import name_arms
 from .vocabulary import (
     ARM,
     CLOCK,
@@ -43,7 +44,10 @@ def grid_of(value: Any, source: str, first_row: int = 0, with_index: bool = Fals
             )
     rows = len(named[0][1]) if named else 0
     check_size(source, rows, len(named))
-    columns = [Column(position, tidy(name), _cells(cells)) for position, (name, cells) in enumerate(named)]
+    # A table's index takes no number from its arms.
+    own = len(value) if isinstance(value, Mapping) else len(getattr(value, "columns", named))
+    start = 0 if with_index else own - len(named)
+    columns = [Column(position, tidy(name), _cells(cells)) for position, (name, cells) in enumerate(named, start)]
     return Grid(source, columns, range(first_row, first_row + rows))
 
 
@@ -119,7 +123,8 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
         # A log's unnamed numbers are only its rows' former places, while counts may have their arms there.
         has_counts = value.ndim > 1 and any(is_a(TRIALS, str(name)) for name in frame.columns)
         is_renumbered = has_counts and not np.array_equal(frame.index, np.arange(len(frame)))
-        if with_index and (any(frame.index.names) or frame.index.dtype.kind == "O" or is_renumbered):
+        has_arms = name_arms(str(frame.index.name), list(map(str, frame.index[:HEAD_ROWS])))
+        if has_arms or (with_index and (any(frame.index.names) or frame.index.dtype.kind == "O" or is_renumbered)):
             frame = frame.reset_index(allow_duplicates=True, names=[name or "" for name in frame.index.names])
         elif len(frame) and _may_have_totals(frame.index):
             frame = frame.reset_index(allow_duplicates=True, names=["index"] * frame.index.nlevels)
@@ -136,6 +141,9 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
         table = pa.table(value)
         labels = ["index" if name.startswith("__index_level_") else name for name in table.column_names]
         return list(zip(labels, table.columns, strict=True))
+    if hasattr(value, "toarray"):
+        check_size(source, value.shape[0], value.shape[-1])
+        value = value.toarray()
     if hasattr(value, "__array__"):
         array = np.asanyarray(value) if isinstance(value, np.ma.MaskedArray) else np.asarray(value)
         if array.dtype.names and array.ndim == 1:

@@ -30,6 +30,8 @@ class Column:
     is_hidden: bool = False
 
     def __str__(self) -> str:
+        if self.position < 0:
+            return "the index"
         return f"column {self.position + 1}" + (f" ({quoted(self.name)})" if self.name else "")
 
     @property

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
+from string import ascii_uppercase
 
 import numpy as np
 import pyarrow.compute as pc
@@ -13,13 +14,14 @@ from numpy.typing import NDArray
 from ...bounds.errors import InputError
 from ...bounds.instance.values import MOST_ARMS
 from .grid import Cells, Column, Grid, quoted, text_of
-from .numerals import first_values, has_sign, holds_numbers, is_number
+from .numerals import first_values, holds_numbers, is_number
 from .options import ReadOptions
 from .vocabulary import (
     ARM,
     DATE,
     INCUMBENT,
     INDEX,
+    LIKELY_DEFAULT,
     MISSING,
     PERHAPS_INDEX,
     PLACEHOLDER,
@@ -89,11 +91,17 @@ def possible_arms(columns: Sequence[Column]) -> list[Column]:
         column
         for column in columns
         if not any(is_a(role, column.name) for role in (PERHAPS_INDEX, SUBJECT_ID, RATE, PROPENSITY, REMARKS))
-        and not (DATE.fullmatch(column.text(0)) or has_sign(column, "%"))
+        and not DATE.fullmatch(column.text(0))
     ]
     if all(map(holds_numbers, possible)):
         return possible
     return [each for each in possible if not holds_numbers(each) or has_repeats(each)]
+
+
+def name_arms(name: str, labels: Sequence[str]) -> bool:
+    """Whether labels of a table's rows are an experiment's arms, and no rounds."""
+    are_letters = len(labels) > 1 and list(labels) == list(ascii_uppercase[: len(labels)])
+    return are_letters or is_a(ARM, name) or any(is_a(LIKELY_DEFAULT, label) for label in labels)
 
 
 def check_names(source: str, names: Sequence[str]) -> None:

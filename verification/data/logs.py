@@ -34,6 +34,7 @@ from .numerals import (
     to_unit_range,
 )
 from .options import ReadOptions
+from .running import are_running_figures
 from .unused import Roles, account_for_columns
 from .vocabulary import (
     ARM,
@@ -49,7 +50,7 @@ from .vocabulary import (
 )
 
 _ERRORS = 3
-_RUN, _PLACES = 4, 8
+_RUN, _PLACES, _FIRST_PULLS = 4, 8, 2000
 _SPELLING = "ARM,REWARD"
 _DIGIT = re.compile(r"\d")
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*(?:e[-+]?0+|e-\d+)?")
@@ -97,6 +98,10 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
         parts = np.split(values[order], sizes.cumsum()[:-1])
         return [parts[index] for index in by_name]
 
+    first = [values[0, :_FIRST_PULLS][arms[:_FIRST_PULLS] == place] for place in range(min(len(names), _PLACES))]
+    if not options.columns and (are_running_figures(values, options) or are_running_figures(first, options)):
+        problem = f"{reward} looks like a running total or average, but each cell must be one pull's reward. If it is,"
+        raise grid.ask_for_columns(problem, _SPELLING)
     weights = by_arm(1 / _read_propensities(grid, propensity, options)) if propensity else []
     if not options.propensity:
         _check_weights(grid, dict(zip((names[index] for index in by_name), weights, strict=False)), propensity)

@@ -11,10 +11,11 @@ from ...bounds.instance.values import Floats
 from ...bounds.wording import counted
 from .derived import without_derived_columns
 from .grid import Column, Grid, quoted, where
-from .labels import check_names, counts_rows, is_missing, labels_rows
+from .labels import check_names, counts_rows, is_missing, labels_rows, name_arms
 from .numerals import first_values, holds_numbers, is_number, read_rewards, settle_blanks, to_unit_range
 from .options import ReadOptions
 from .order import out_of_order
+from .running import are_running_figures
 from .vocabulary import (
     ARM,
     DATE,
@@ -26,6 +27,7 @@ from .vocabulary import (
     NO_REWARD,
     ONE_OF_A_SERIES,
     PERHAPS_INDEX,
+    REMARKS,
     REWARD,
     SUCCESSES,
     TOTAL,
@@ -38,7 +40,7 @@ _SPELLING = "ARM,ARM,…"
 _ROUND_NUMBER = re.compile(r"\D*(?:\d+|0?[.,]0*\d|\d*[.,]\d[59]|\d*[.,]\d\d?[27]5|[1-9]\d*[.,]\d)(?:(?<=[.,]\d)0)?\D*")
 """A number such as people name an arm by: 10, 0.02, 2.5, 0.25, $19.99."""
 _MANY_ROUNDS, _MANY_ARMS = 8, 20
-_CHANCE = 1e-3
+_CHANCE, _MOST_SUMMARIES = 1e-3, 4
 _LEADING_COLUMNS = 50
 """Past these, only a column with a telling name is examined, which keeps wide tables quick."""
 
@@ -70,7 +72,7 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
     settle_blanks(grid, columns, options.blank)
     values = read_rewards(grid, columns, options)
     if not is_bare_array:
-        _check_end_rows(grid, values)
+        _check_end_rows(grid, values, options)
     if grid.has_header and (unnamed := next((column for column in columns if not column.name), None)):
         raise grid.error("it has no name, though the other arms do; name it in the header.", column=unnamed)
     names = [column.name or f"arm {arm}" for arm, column in enumerate(columns)]
@@ -171,12 +173,16 @@ def _arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
     for column in _unlike_the_others(arms) if len(arms) > 2 else ():
         problem = f"{column} is unlike the other columns, so it may describe the round and be no arm"
         raise grid.ask_for_columns(problem, _SPELLING)
-    if arms and (all(is_a(NO_REWARD, column.name) for column in arms) or _are_running_figures(arms, options)):
+    values = (each for each in map(first_values, arms[:_LEADING_COLUMNS]) if each is not None)
+    if arms and (all(is_a(NO_REWARD, column.name) for column in arms) or are_running_figures(values, options)):
         problem = (
             f"{arms[0]} looks like a loss, or a running total or average, but each cell must be one round's reward."
         )
         raise grid.ask_for_columns(f"{problem} If it is,", _SPELLING)
     labels = [each for each in grid.columns[:_LEADING_COLUMNS] if each not in arms and not is_a(TOTAL, each.name)]
+    for column in (each for each in labels if not is_a(REMARKS, each.name) and name_arms(each.name, each.texts())):
+        problem = f"{column} names arms, but a table has a column for each arm; transpose it. If each row is a round,"
+        raise grid.ask_for_columns(problem, _SPELLING)
     if clock := out_of_order(labels):
         problem = f"the dates or rounds in {clock} run backwards, or out of order; put the oldest row first."
         raise grid.ask_for_columns(f"{problem} To replay the rows as they are,", _SPELLING)
@@ -203,31 +209,6 @@ def _unlike_the_others(columns: list[Column]) -> list[Column]:
 
 def _stem(name: str) -> str:
     return re.sub(r"(?:\d+|.)$", "", name, count=1).casefold()
-
-
-def _are_running_figures(columns: list[Column], options: ReadOptions) -> bool:
-    """Whether every column is a running total, or every one that varies is a running average."""
-    values = [each for each in map(first_values, columns[:_LEADING_COLUMNS]) if each is not None]
-    if not values or len(values[0]) <= _MANY_ROUNDS:
-        return False
-    varied = list(filter(np.ptp, values))
-    return all(map(_only_grows, values)) or (
-        bool(varied) and all(_is_running_average(each, options) for each in varied)
-    )
-
-
-def _only_grows(values: Floats) -> bool:
-    steps = np.diff(values)
-    return bool((steps >= 0).all() and (steps > 0).sum() > 2)
-
-
-def _is_running_average(values: Floats, options: ReadOptions) -> bool:
-    """Whether the steps shrink while they go both ways, and the rewards that would give them lie in the range."""
-    (low, high), rounds = options.scale, np.arange(1, len(values) + 1)
-    early, late = np.array_split(np.diff(values), 2)
-    rewards, rounding = np.diff(rounds * values, prepend=0), rounds * (high - low) / 100
-    are_rewards = ((low - rounding <= rewards) & (rewards <= high + rounding)).all()
-    return bool(are_rewards and late.min() < 0 < late.max() and 2 * np.linalg.norm(late) < np.linalg.norm(early))
 
 
 def _is_arm(grid: Grid, column: Column, options: ReadOptions) -> bool:
@@ -258,26 +239,32 @@ def _is_arm(grid: Grid, column: Column, options: ReadOptions) -> bool:
     return True
 
 
-def _check_end_rows(grid: Grid, values: Floats) -> None:
+def _check_end_rows(grid: Grid, values: Floats, options: ReadOptions) -> None:
     """Refuse an end row that adds up or averages the others, unless the rewards are too few to rule out chance."""
     rows = values.shape[1] - 1
+    last = grid.rows[-_MANY_ROUNDS - _MOST_SUMMARIES :]
+    gaps = (
+        np.flatnonzero(np.diff(last) > 1)
+        if grid.is_document and rows > 2 * _MANY_ROUNDS and not options.blank
+        else np.zeros(0, int)
+    )
+    if len(gaps) == 1 and (apart := len(last) - 1 - gaps[0]) <= _MOST_SUMMARIES:
+        problem = "the last rows stand apart, so they may sum up the others; delete them, or the empty row above them."
+        raise grid.error(problem, rows + 1 - apart)
     for end, index, rest in ("last", rows, values[:, :-1]), ("first", 0, values[:, 1:]):
         own, sums = values[:, index], rest.sum(axis=1)
         is_sum = rows > 1 and np.allclose(own, sums, 1e-6, 0) and (own > rest.max(axis=1)).sum() > 1
         is_mean = rows > 3 and np.allclose(own, sums / rows, 1e-6, 0) and (np.ptp(rest, axis=1) > 0).sum() > 1
-        is_apart = (
-            grid.is_document and index > 1 and grid.rows[index] - grid.rows[index - 1] > grid.rows[1] - grid.rows[0]
-        )
-        is_mean |= rows > 3 and _is_rounded_mean(own, rest, 1 if is_apart else _CHANCE)
+        is_mean |= rows > 3 and _is_rounded_mean(own, rest)
         if is_sum or is_mean:
             problem = f"this {end} row is the {'sum' if is_sum else 'average'} of the others, not a round; delete it."
             raise grid.error(problem, index)
 
 
-def _is_rounded_mean(own: Floats, rest: Floats, most_chance: float) -> bool:
-    """Whether the row is the others' mean to its own decimals, as a round would be by a smaller chance than this."""
+def _is_rounded_mean(own: Floats, rest: Floats) -> bool:
+    """Whether the row is the others' mean to its own decimals, as a round seldom is by chance."""
     decimals = next((places for places in range(7) if np.allclose(own, own.round(places), 0, 1e-12)), 7)
     rounding = 0.5 * 10.0**-decimals + 1e-12
     if not decimals or not np.allclose(own, rest.mean(axis=1), 0, rounding):
         return False
-    return bool(np.prod(rounding / np.maximum(rounding, rest.std(axis=1))) < most_chance)
+    return bool(np.prod(rounding / np.maximum(rounding, rest.std(axis=1))) < _CHANCE)

@@ -17,9 +17,10 @@ from numpy.typing import NDArray
 
 from .grid import HEAD_ROWS, Column, Grid
 from .labels import counts_rows, encoded
-from .numerals import TRUTH, first_values, has_sign, holds_numbers, is_number
+from .numerals import TRUTH, has_sign, holds_numbers, is_number
 from .options import ReadOptions
 from .vocabulary import (
+    ARM,
     BESIDE_COUNTS,
     DATE,
     DEFAULT,
@@ -37,6 +38,8 @@ from .vocabulary import (
 )
 
 _FLAGS = TRUTH | {"t": "1", "y": "1", "x": "1", "1.0": "1", "f": "0", "n": "0", "0.0": "0"}
+_FRACTION = re.compile(r"[-+<]? ?(?:0?[.,]\d+|\d+[.,](?:[1-9]\d?|0[1-9]|\d{4,}))(?:[eE]-\d+)?")
+"""A number that is not whole under either decimal mark."""
 _MOST_KINDS = 20
 """A column with more distinct numbers measures something, and does not sort the rows."""
 
@@ -102,7 +105,7 @@ def _doubt(column: Column, roles: Roles, options: ReadOptions) -> str | None:
     is_index = not repeats and (is_a(INDEX, column.name) or counts_rows(column))
     if holds_numbers(column) and not is_index and _may_be_counted(column, roles):
         numbers = " or ".join(map(str, roles.numbers))
-        return f"may be meant in place of {numbers}, or mark rows that measure different things"
+        return f"may be meant in place of {numbers}, or be the arm, or mark rows that measure different things"
     sorts_rows = repeats and (len(labels) <= _MOST_KINDS or not holds_numbers(column))
     if roles.are_counts:
         # Adding up an arm's rows has a question of its own.
@@ -114,13 +117,14 @@ def _doubt(column: Column, roles: Roles, options: ReadOptions) -> str | None:
 
 
 def _may_be_counted(column: Column, roles: Roles) -> bool:
-    """Whether it may be the reward, the trials or the successes."""
+    """Whether its numbers may be the reward, the trials or the successes, or name the arms of counts."""
     if not roles.are_counts:
         return key(roles.numbers[0].name) != "reward"
+    if column.position < roles.numbers[0].position and not is_a(ARM, roles.arm.name):
+        return True
     if is_a(BESIDE_COUNTS, column.name) or has_sign(column, "%") or are_opposites(column.name, roles.numbers[1].name):
         return False
-    values = first_values(column)
-    return values is None or not (values % 1).any()
+    return not any(map(_FRACTION.fullmatch, column.texts()))
 
 
 def _groups_of_arms(column: Column, roles: Roles) -> NDArray[np.int32] | None:

@@ -49,13 +49,13 @@ REWARD = re.compile(
 )
 TRIALS = _counted(
     "n|trials|total|pulls|plays|visitors|visits|users|sessions|impressions|views|assigned|sent|recipients|exposures|"
-    "participants|subjects|samples|sample size|size|attempts|impr|delivered|"
-    "count(?: of)?(?: (?:user|visitor|session) id)?"
+    "participants|subjects|samples|sample size|size|attempts|impr|delivered|n obs|"
+    "count(?: of)?(?: (?:user|visitor|session) id| converted)?"
 )
 SUCCESSES = _counted(
     "k|success|successes|conversions?|converted|clicks?|clicked|voted|votes|voters|wins|purchases|purchased|bought|"
     "buyers|orders|signups|sign ups|signed up|booked|bookings|subscribed|"
-    "responses|responded|responders|opens|opened|hits|yes|true|sum"
+    "responses|responded|responders|opens|opened|hits|yes|true|sum|converted (?:users|visitors)"
 )
 FAILURES = _counted("failures?|fails?|failed")
 WEIGHT = re.compile(rf"counts|weight|freq|frequency|{TRIALS.pattern}")
@@ -112,12 +112,13 @@ SUMMARY = re.compile(rf"(?:.* )?(?:{TOTAL.pattern})(?: .*)?")
 """It has a total's word somewhere, as `All users` and `A Average` do. So may an arm's name."""
 DERIVED = re.compile(
     r"max|maximum|min|minimum|(?:best|worst)(?: arm)?|oracle|chosen|diff|difference|delta|lift|uplift|change|"
+    r"target|goal|expected|winner|required .*|last (?:year|month|week)|per day|"
     r"(?:is|has) .*|.* (?:se|sd|std|stderr|flag)"
 )
 """A row or a column that may be worked out from the arms, or describe the round."""
 _COVARIATE = (
     r"(?:(?:user|visitor|customer|patient|traffic|utm) )?(?:context|segment|stratum|cluster|country|region|state|city|"
-    r"geo|market|locale|language|device|platform|os|browser|channel|source|medium|referrer|age|gender|sex|position|"
+    r"geo|market|locale|language|device|platform|os|browser|channel|source|referrer|age|gender|sex|position|"
     r"day of week)(?: id| type| category| code| group)?|(?:is )?(?:mobile|weekend|holiday|(?:new|returning) user)|"
     r"is (?:new|returning)"
 )
@@ -127,7 +128,7 @@ DESCRIBES_THE_PULL = re.compile(
 """It is no arm and no reward, and a mean over all its values is what a user wants."""
 DESCRIBES_THE_ROUND = re.compile(
     rf"{CONTEXT.pattern}|{_COVARIATE}|{NO_REWARD.pattern}|(?:chosen |played )?(?:arm|action|choice)|"
-    r"epsilon|eps|eta|lr|learning rate|temperature|std|sd|se|var|variance|p value|any"
+    r"epsilon|eps|eta|lr|learning rate|temperature|std|sd|var|variance|p value|any"
 )
 """Beside arms with other names, a column of a table that is called so may be no arm."""
 BESIDE_COUNTS = re.compile(
@@ -136,7 +137,7 @@ BESIDE_COUNTS = re.compile(
 TREATED = re.compile(
     r"(?:(?:is|in|was|group|variant|arm) )?(?:treated|treatment|treat|exposed|test)(?: flag| group| dummy)?"
 )
-NO_TREATMENT = re.compile(r"none|off|disabled|false|base|bau")
+NO_TREATMENT = re.compile(r"none|off|disabled|false|base|bau|prod|production|stable|before|vehicle")
 DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.*\((?:control|default|baseline)\)")
 
 MISSING = frozenset(("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "#n/a", "\\n", "-", "–", "—", ".", "?"))

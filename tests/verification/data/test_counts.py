@@ -26,6 +26,7 @@ ALL_COUNTS = {
     "totals": COUNTS + "Total,13300,1346\n",
     "unlabelled totals": COUNTS + ",13300,1346\n",
     "totals first": COUNTS.replace("Old", "All,13300,1346\nOld"),
+    "a p-value": "arm,users,converted users,p-value\nOld,12500,1250,\nNew,800,96,0.069\n",
     "pandas' aggregates": COUNTS.replace("trials,successes", "count,sum"),
     "SQL's aggregates": COUNTS.replace("trials,successes", "COUNT(*),SUM(converted)"),
     "a pivot table's": COUNTS.replace("trials,successes", "Count of user_id,Sum of converted"),
@@ -200,4 +201,23 @@ def test_failures_may_stand_in_place_of_trials(saved, names):
 )
 def test_columns_that_may_not_be_failures_and_successes_are_asked_about(saved, text):
     with pytest.raises(InputError, match="name the two columns failures and successes"):
+        read_data(counts=saved(text))
+
+
+@pytest.mark.parametrize("names", [("Save 10% today", "Bundle"), ("10%", "0%")])
+def test_a_percentage_may_name_an_arm(saved, names):
+    text = f"offer,visitors,conversions,cr\n{names[0]},1000,150,15%\n{names[1]},2000,200,10%\n"
+    assert read_data(counts=saved(text)).arm_names == list(names)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "discount_pct,visitors,conversions\n10,1000,150\n0,2000,200\n",
+        "discount,result,visitors,conversions\n0%,Loser,100,2\n10%,Winner,200,20\n",
+        "price,result,visitors,conversions\n9.99,Loser,100,2\n4.99,Winner,200,20\n",
+    ],
+)
+def test_no_column_before_the_trials_is_left_out_while_the_arm_is_a_guess(saved, text):
+    with pytest.raises(InputError, match="--columns ARM,TRIALS,SUCCESSES"):
         read_data(counts=saved(text))

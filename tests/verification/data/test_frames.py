@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from regretproof.bounds.errors import InputError
 from regretproof.verification import read_data
+from scipy.sparse import csr_array
 from small_data import PULLS
 
 
@@ -97,7 +98,7 @@ def test_counts_of_each_outcome_are_no_trials_and_successes():
 def test_a_table_whose_rows_may_be_the_arms_is_refused():
     frame = pd.DataFrame(np.random.default_rng(0).random((200, 2)), columns=["A", "B"])
     for value in frame.T, frame.to_dict("index"), frame.T.to_numpy():
-        with pytest.raises(InputError, match="transpose"):
+        with pytest.raises(InputError, match=r"transpose|a column for each arm"):
             read_data(rewards=value)
     with pytest.raises(InputError, match="may be rows or columns"):
         read_data(rewards=[frame.A, frame.B])
@@ -107,3 +108,16 @@ def test_a_table_whose_rows_may_be_the_arms_is_refused():
 def test_a_frame_whose_header_was_a_round_is_asked_about(saved, text):
     with pytest.raises(InputError, match="may have been read as a header"):
         read_data(rewards=pd.read_csv(saved(text)))
+
+
+@pytest.mark.parametrize("index", [["control", "new"], ["A", "B"], pd.Index(["red", "blue"], name="variant")])
+def test_a_frame_with_arms_in_its_index_is_no_table(index, tmp_path):
+    frame = pd.DataFrame([[0.1, 0.2, 0.7], [0.3, 0.2, 0.5]], index, ["Mon", "Tue", "Wed"])
+    frame.to_parquet(path := tmp_path / "data.parquet")
+    for value in frame, path:
+        with pytest.raises(InputError, match=r"column for each arm|not a finite number"):
+            read_data(rewards=value)
+
+
+def test_a_sparse_matrix_is_a_table():
+    assert read_data(rewards=csr_array([[1, 0], [0, 1], [1, 0]])).table.tolist() == [[1, 0], [0, 1], [1, 0]]

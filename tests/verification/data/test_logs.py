@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 from regretproof.bounds.errors import InputError
 from regretproof.verification import read_data
@@ -166,3 +168,15 @@ def test_rewards_may_be_initials(saved, true, false):
     assert samples_of(read_data(log=saved(LOG.replace(",1", f",{true}").replace(",0", f",{false}")))) == SAMPLES
     with pytest.raises(InputError, match="'x' is not a finite number"):
         read_data(log=saved(LOG.replace(",1", f",{true}").replace(",0", ",x")))
+
+
+@pytest.mark.parametrize("by_arm", [False, True])
+@pytest.mark.parametrize("figure", ["sum", "mean"])
+def test_a_reward_that_is_a_running_figure_is_asked_about(by_arm, figure):
+    pulls = pd.DataFrame({"arm": ["A", "B"] * 100, "reward": np.random.default_rng(0).binomial(1, [0.2, 0.6] * 100)})
+    running = pulls.groupby(pulls.arm if by_arm else lambda _: 0).reward.transform(
+        lambda each: each.expanding().agg(figure)
+    )
+    assert read_data(log=pulls, range=(0, 200)).sizes == [100, 100]
+    with pytest.raises(InputError, match="running total or average"):
+        read_data(log=pulls.assign(reward=running), range=(0, 200 if figure == "sum" else 1))

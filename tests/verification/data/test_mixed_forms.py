@@ -8,7 +8,7 @@ import pytest
 from regretproof.bounds.errors import InputError
 from regretproof.verification import read_data
 
-NAMES = ["Old page", "B", "10% off", "Variant 2", "T", "Day", "red, bold", "=SUM(A1)", "#1", "Treatment", "None"]
+NAMES = ["Old page", "B", "10% off", "Variant 2", "T", "Day", "red, bold", "=A1*B1", "#1", "Treatment", "None"]
 TITLES = [["Spring test"], ["Results 2024"], ["Exported:", "2024"], ["# made by a script"], ["Test; spring, 2024"], []]
 
 
@@ -58,7 +58,7 @@ def written(rng, header, rows):
 def outcomes(kind, make, count, path, seed=0):
     rng = random.Random(seed)
     for _ in range(count):
-        header, rows, truth = make(rng, rng.sample(NAMES, rng.randint(2, 4)))
+        header, rows, truth = make(rng, names := rng.sample(NAMES, rng.randint(2, 4)))
         if is_spoilt := rng.random() < 0.25:
             rng.choice(rows)[-1] = rng.choice(["", "NA", "0.5x"])
         path.write_bytes((text := written(rng, header, rows)).encode())
@@ -69,6 +69,8 @@ def outcomes(kind, make, count, path, seed=0):
             continue
         by_arm = data.samples or (data.rates[:, None] if data.table is None else data.table.T)
         is_right = not is_spoilt and sorted(values.tolist() for values in by_arm) == truth
+        # A table with no header has no names.
+        is_right &= kind == "rewards" or set(data.arm_names) == set(names)
         yield "right" if is_right else "misread", text, data
 
 

@@ -66,6 +66,7 @@ def test_a_frames_index_shows_its_order(index):
     for rows in [2, 1, 0], [0, 2, 1]:
         with pytest.raises(InputError, match="out of order"):
             read_data(rewards=frame.iloc[rows])
+        assert read_data(rewards=frame.iloc[rows], columns=[1, 2]).arm_names == ["A", "B"]
 
 
 @pytest.mark.parametrize("form", ["%d %b", "%d/%m", "%m-%d", "%d.%m."])

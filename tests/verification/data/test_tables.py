@@ -386,7 +386,7 @@ def test_a_rounded_average_below_a_table_is_no_round(saved, decimals, gap, seed)
     rewards = np.random.default_rng(seed).random((40, 2)).round(2)
     text = "A,B\n" + "".join(f"{a},{b}\n" for a, b in rewards)
     assert len(read_data(rewards=saved(text)).table) == 40
-    with pytest.raises(InputError, match="is the average of the others"):
+    with pytest.raises(InputError, match="stand apart" if gap else "is the average of the others"):
         read_data(rewards=saved(text + gap + ",".join(map(str, rewards.mean(axis=0).round(decimals)))))
 
 
