@@ -57,7 +57,8 @@ def _blocks(stream: TextIO, source: str) -> Iterator[str]:
             quotes += lines[-1].count('"')
         if len(lines[-1]) == _LONGEST_LINE:
             raise InputError(f"{source} has a line of over {_LONGEST_LINE:,} characters; give each row its own line.")
-        if "\0" in (block := "".join(lines)):
+        # Files that were joined each bring a byte-order mark.
+        if "\0" in (block := "".join(lines).replace("\ufeff", "")):
             raise InputError(f"{source} holds NUL bytes, so it is not UTF-8 text; save it as CSV UTF-8, or as .xlsx.")
         size = size or min(max(_BLOCK, 1000 * len(block) // (block.count("\n") + 1)), 2**26)
         yield block if block.endswith("\n") else f"{block}\n"

@@ -132,8 +132,10 @@ def _judge_counts(place: int, names: list[str], counts: Floats, sizes: NDArray[n
         (own >= others.max(axis=1)).all() and own[0] > 0.75 * total[0] if is_summary else _counts_users_once(own, total)
     ):
         return "is about as large as the others together", False
-    is_mean = is_summary and (abs(own - others.mean(axis=1)) < 1).all()
-    if (is_at_an_end and (is_mean or is_a(TOTAL, label))) or (is_last and is_a(DERIVED, label)):
+    # Arms of one size may have the mean's successes by chance.
+    if is_at_an_end and (abs(own - others.mean(axis=1)) < 1).all() and (is_summary or np.ptp(others[0]) > _MANY):
+        return "is the average of the others", False
+    if (is_at_an_end and is_a(TOTAL, label)) or (is_last and is_a(DERIVED, label)):
         return "is not the sum of the other rows, but is named like a summary", False
     return None
 

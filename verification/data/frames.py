@@ -1,6 +1,7 @@
 """Python's tables as grids: arrays, lists of rows, mappings of columns, and data frames."""
 
 from collections.abc import Iterable, Mapping
+from enum import Enum
 from itertools import chain
 from numbers import Integral
 from typing import Any
@@ -128,9 +129,10 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
             frame = frame.reset_index(allow_duplicates=True, names=[name or "" for name in frame.index.names])
         elif len(frame) and _may_have_totals(frame.index):
             frame = frame.reset_index(allow_duplicates=True, names=["index"] * frame.index.nlevels)
-        elif _is_a_clock(frame.index) and (frame.index.dtype.kind == "O" or not frame.index.is_monotonic_increasing):
+        elif _is_a_clock(index := frame.index) and (_is_text(index) or not index.is_monotonic_increasing):
             # A table's dates matter only where they are out of order.
-            frame = frame.set_axis(frame.index.astype(str)).reset_index(allow_duplicates=True, names=["round"])
+            labels = index.astype("int64") if index.dtype.kind == "m" else index.to_flat_index()
+            frame = frame.set_axis(labels.map(str)).reset_index(allow_duplicates=True, names=["round"])
         has_no_names = is_numbered(value) and frame.shape == value.shape
         names = [name if isinstance(name, tuple) else (name,) for name in frame.columns]
         return [
@@ -154,9 +156,12 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
         return [("", cells) for cells in array.T]
     if not isinstance(value, Iterable) or hasattr(value, "read"):
         raise InputError(f"{source} is {value!r}, but must be a path, an array, a mapping or a data frame.")
-    rows = [_with_labels(row) if hasattr(row, "_asdict") else row for row in value]
+    rows = list(value)
     if rows and all(hasattr(row, "iloc") for row in rows):
         raise InputError(f"{source} is a list of series, which may be rows or columns; make a data frame of them.")
+    if fields := getattr(value, "description", None):  # A database's cursor.
+        return [(field[0], [row[place] for row in rows]) for place, field in enumerate(fields)]
+    rows = rows if not rows or type(rows[0]) in (list, tuple, dict) else list(map(_with_labels, rows))
     if rows and all(isinstance(row, Mapping) for row in rows):
         keys = dict.fromkeys(name for row in rows for name in row)
         return [(text_of(name), [row.get(name) for row in rows]) for name in keys]
@@ -167,8 +172,11 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
 
 
 def _with_labels(values: Any) -> Any:
-    """A series or a named tuple as a mapping, so that its labels are not lost."""
-    return values._asdict() if hasattr(values, "_asdict") else values.to_dict() if hasattr(values, "iloc") else values
+    """A series, a named tuple or a database's row as a mapping, so that its labels are not lost."""
+    if hasattr(values, "_asdict"):
+        return values._asdict()
+    has_labels = hasattr(values, "keys") and not isinstance(values, Mapping)
+    return dict(zip(values.keys(), values, strict=True)) if has_labels else values
 
 
 def _columns_of_mapping(value: Mapping[Any, Any], source: str, with_index: bool) -> list[tuple[str, Any]]:
@@ -197,7 +205,12 @@ def _columns_of_mapping(value: Mapping[Any, Any], source: str, with_index: bool)
 
 
 def _is_a_clock(index: Any) -> bool:
-    return is_a(CLOCK, str(index.name)) or any(DATE.fullmatch(str(label)) for label in index[:1])
+    is_named_so = all(is_a(CLOCK, str(name)) for name in index.names)
+    return is_named_so or index.dtype.kind == "m" or any(DATE.fullmatch(str(label)) for label in index[:1])
+
+
+def _is_text(index: Any) -> bool:
+    return any(isinstance(label, str) for label in index[:1])
 
 
 def _may_have_totals(index: Any) -> bool:
@@ -209,6 +222,8 @@ def _may_have_totals(index: Any) -> bool:
 def _cells(values: Any) -> Cells:
     if isinstance(values, np.ndarray) and not values.dtype.isnative:
         values = values.astype(values.dtype.newbyteorder("="))
+    if isinstance(values, list | tuple) and values and isinstance(values[0], Enum):
+        values = list(map(text_of, values))
     try:
         cells = values if isinstance(values, pa.ChunkedArray) else pa.array(values, from_pandas=True)
         if pa.types.is_dictionary(cells.type):

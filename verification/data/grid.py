@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -148,6 +149,8 @@ def where(mask: Cells) -> NDArray[np.intp]:
 
 
 def text_of(value: Any) -> str:
+    if isinstance(value, Enum):
+        return value.value if isinstance(value.value, str) else value.name
     if isinstance(value, float):
         return repr(float(value)).removesuffix(".0")
     return "" if value is None else str(value).strip()

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...bounds.errors import InputError
@@ -13,7 +14,7 @@ from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
 from .derived import derived_pulls, drop_last_totals, refuse_subtotals_of_arms
 from .frames import grid_of
-from .grid import Column, Grid, quoted, text_of, where
+from .grid import HEAD_ROWS, Column, Grid, quoted, text_of, where
 from .labels import (
     check_names,
     columns_for,
@@ -27,19 +28,17 @@ from .numerals import (
     first_values,
     holds_numbers,
     is_number,
-    missing_cells,
-    read_numbers,
     read_rewards,
     settle_blanks,
     to_unit_range,
 )
 from .options import ReadOptions
+from .propensities import check_weights, may_be_the_propensity, propensity_column, read_propensities
 from .running import are_running_figures
 from .unused import Roles, account_for_columns
 from .vocabulary import (
     ARM,
     GAIN,
-    PERHAPS_PROPENSITY,
     PROPENSITY,
     REWARD,
     SUBJECT_ID,
@@ -49,10 +48,9 @@ from .vocabulary import (
     tidy,
 )
 
-_ERRORS = 3
-_RUN, _PLACES, _FIRST_PULLS = 4, 8, 2000
+_RUN, _PLACES = 4, 8
+_MANY_PULLS, _FIRST_PULLS = 20, 2000
 _SPELLING = "ARM,REWARD"
-_DIGIT = re.compile(r"\d")
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*(?:e[-+]?0+|e-\d+)?")
 
 
@@ -77,22 +75,23 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
         raise grid.error(problem, int((arms == names.index(name)).argmax()))
     if not options.header:
         _check_set_aside(grid, [*names, *([arm.name] if reward.name[:1].isdigit() and not options.columns else [])])
-    if grid.is_document and options.header is None and not grid.has_header and sizes[0] == 1:
-        is_numbered = grid.row(0) == list(map(str, range(len(grid.columns))))
-        if is_numbered or reward.text(0).isalpha() or sizes[1:].min() > 1:
+    if grid.is_document and options.header is None and not grid.has_header:
+        if grid.row(0) == list(map(str, range(len(grid.columns)))):
+            raise grid.ask_for_header("this may be a pull, or the header that pandas gives to unnamed columns")
+        if sizes[0] == 1 and (reward.text(0).isalpha() or sizes[1:].min() > 1):
             raise grid.ask_for_header(f"{quoted(names[0])} occurs in no other row, so this may be a header or a pull")
     if not options.columns and _is_grouped(grid, [arm, reward], arms, values[0]):
         problem = "each arm has one row for each reward, so another column may count the pulls. If a row is one pull"
         raise grid.ask_for_columns(problem, _SPELLING)
-    propensity = _propensity_column(grid, [arm, reward], len(names), options.propensity)
+    propensity = propensity_column(grid, [arm, reward], len(names), options.propensity)
     _refuse_repeated_export(grid, [arm, reward])
-    declined = [each for each in grid.columns if options.propensity and _may_be_the_propensity(each, len(names))]
+    declined = [each for each in grid.columns if options.propensity and may_be_the_propensity(each, len(names))]
     account_for_columns(grid, Roles(arm, [reward], names, arms), options, settled=[propensity, *declined])
     grid.note_unused([arm, reward, propensity])
     # Sorting 16-bit keys is a radix sort, so the time stays linear.
     order = np.argsort(arms.astype(np.uint16) if len(names) <= 2**16 else arms, kind="stable")
     # By name, so that the arms' order does not depend on which was logged first.
-    by_name = sorted(range(len(names)), key=lambda index: _natural_order(names[index]))
+    by_name = _order_of(names)
 
     def by_arm(values: Floats) -> list[Floats]:
         parts = np.split(values[order], sizes.cumsum()[:-1])
@@ -102,9 +101,9 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
     if not options.columns and (are_running_figures(values, options) or are_running_figures(first, options)):
         problem = f"{reward} looks like a running total or average, but each cell must be one pull's reward. If it is,"
         raise grid.ask_for_columns(problem, _SPELLING)
-    weights = by_arm(1 / _read_propensities(grid, propensity, options)) if propensity else []
-    if not options.propensity:
-        _check_weights(grid, dict(zip((names[index] for index in by_name), weights, strict=False)), propensity)
+    weights = by_arm(1 / read_propensities(grid, propensity, options)) if propensity else []
+    if propensity and not options.propensity:
+        check_weights(grid, dict(zip((names[index] for index in by_name), weights, strict=True)), propensity)
     return Data(
         samples=by_arm(to_unit_range(values, grid, [reward], options)[0]),
         weights=weights if any(map(np.ptp, weights)) else None,
@@ -135,7 +134,7 @@ def _find_columns(grid: Grid, options: ReadOptions) -> list[Column]:
     if weights := [column for column in rest if is_a(WEIGHT, column.name) and holds_numbers(column)]:
         problem = (
             f"{weights[0]} suggests that a row stands for several pulls, but a log has a row for each; "
-            "for trials and successes, use --counts. To read each row as one pull,"
+            "give each arm one row, with its trials and successes, and use --counts. To read each row as one pull,"
         )
         raise grid.ask_for_columns(problem, _SPELLING)
     unused = [column for column in grid.columns if column not in rewards and column.name != options.propensity]
@@ -161,44 +160,6 @@ def _may_be_a_reward(column: Column) -> bool:
     return not column.name or column.name[0].isdigit() or is_a(GAIN, column.name)
 
 
-def _propensity_column(grid: Grid, used: list[Column], arms: int, wanted: str | None) -> Column | None:
-    """The column of each pull's chance of being chosen. One that may be it, by name or by value, is asked about."""
-    if wanted:
-        chosen = None if wanted.casefold() == "none" else grid.named([wanted])[0]
-        if chosen in used:
-            raise InputError(f"--propensity gives {chosen}, which is the arm or the reward; give another column.")
-        return chosen
-    others = [column for column in grid.columns if column not in used]
-    if len(named := [column for column in others if is_a(PROPENSITY, column.name) and holds_numbers(column)]) == 1:
-        return named[0]
-    for column in (each for each in others if _may_be_the_propensity(each, arms)):
-        raise grid.error(
-            f"{column} may hold each pull's propensity, without which the arms' means would be biased; give "
-            f"--propensity {column.position + 1} if it is the chance that the row's arm had, or --propensity none."
-        )
-    return None
-
-
-def _may_be_the_propensity(column: Column, arms: int) -> bool:
-    # A cell of text may list every arm's chance.
-    may_be = is_a(PERHAPS_PROPENSITY, column.name) and any(map(_DIGIT.search, column.texts()))
-    if (values := first_values(column)) is not None and values.min() > 0 and (values % 1).any():
-        # The inverse of a propensity has the number of arms as its mean, which a short log's mean falls short of.
-        may_be |= any(each.min() >= 1 and arms / 4 < each.mean() < 2 * arms for each in (1 / values, values))
-    return may_be and len(pc.unique(column.cells)) > 1
-
-
-def _read_propensities(grid: Grid, column: Column, options: ReadOptions) -> Floats:
-    for index in where(missing_cells(column))[:1]:
-        raise grid.error("the propensity is missing; fill it in, or give --propensity none.", index, column)
-    values: Floats = read_numbers(grid, [column], options.decimal, lambda read: bool(read.max() <= 1))[0]
-    for index in np.flatnonzero((values < 1e-100) | (values > 1))[:1]:
-        problem = "is no propensity, which lies above 0 and at most 1; correct it, or give --propensity none."
-        raise grid.error(f"{quoted(column.text(index))} {problem}", index, column)
-    grid.notes.append(f"The propensity is {column}.")
-    return values
-
-
 def _is_grouped(grid: Grid, used: list[Column], arms: Any, rewards: Floats) -> bool:
     """Whether it looks like a count of each arm's 0s and 1s, whatever that count's column is called."""
     if (
@@ -213,6 +174,9 @@ def _is_grouped(grid: Grid, used: list[Column], arms: Any, rewards: Floats) -> b
 
 def _refuse_repeated_export(grid: Grid, used: list[Column]) -> None:
     """Rows with an id or a time of their own do not recur in a run, unless exports overlap. A few places are tried."""
+    half = len(grid.rows) // 2
+    if grid.repeats_header and half > _MANY_PULLS and all(each.cells[:half].equals(each.cells[half:]) for each in used):
+        raise grid.error("the rows from here repeat all those before; delete the copies.", half)
     labels = (each for each in grid.columns if is_a(SUBJECT_ID, each.name) or ":" in each.text(0))
     stamp = next((each for each in labels if each not in used and len(set(each.texts(0, 4))) == 4), None)
     if stamp is None:
@@ -225,19 +189,6 @@ def _refuse_repeated_export(grid: Grid, used: list[Column]) -> None:
                 raise grid.error(problem, max(index, other))
 
 
-def _check_weights(grid: Grid, by_arm: dict[str, Floats], column: Column | None) -> None:
-    """Every arm's inverse propensities add up to the same in expectation: the number of rounds."""
-    lows = {name: weights.sum() - _ERRORS * np.linalg.norm(weights) for name, weights in by_arm.items()}
-    highs = {name: weights.sum() + _ERRORS * np.linalg.norm(weights) for name, weights in by_arm.items()}
-    if by_arm and lows[most := max(lows, key=lows.__getitem__)] > highs[least := min(highs, key=highs.__getitem__)]:
-        raise grid.error(
-            f"{column} does not look like the chance that the row's own arm had: its inverses add up to "
-            f"{by_arm[most].sum():,.0f} for {quoted(most)} and {by_arm[least].sum():,.0f} for {quoted(least)}, and "
-            "would be about equal. If it is the chance of treatment, write 1 - p in the control's rows. To use it as "
-            "it is, name it with --propensity; to leave it out, give --propensity none."
-        )
-
-
 def _check_set_aside(grid: Grid, names: list[str]) -> None:
     """A pull whose reward is missing or mistyped can pass for a title, a header or a footnote."""
     for name in names:
@@ -248,6 +199,14 @@ def _check_set_aside(grid: Grid, names: list[str]) -> None:
             )
 
 
-def _natural_order(name: str) -> list[tuple[int, str]]:
+def _order_of(names: list[str]) -> list[int]:
+    """Numbers by their size, and other names as people sort them."""
+    values = first_values(Column(0, "", pa.chunked_array([names]))) if len(names) <= HEAD_ROWS else None
+    keys: list[Any] = list(map(_natural_order, names)) if values is None else list(values)
+    return sorted(range(len(names)), key=keys.__getitem__)
+
+
+def _natural_order(name: str) -> list[tuple[float, str]]:
     """A sort key that puts arm 2 before arm 10."""
-    return [(len(part) * part.isdigit(), part) for part in re.split(r"([0-9]+)", name.casefold())]
+    parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", name.casefold())
+    return [(float(part) if place % 2 else 0, part) for place, part in enumerate(parts)]

@@ -11,7 +11,7 @@ import numpy as np
 from dateutil.parser import parse
 
 from .grid import HEAD_ROWS, Column
-from .vocabulary import CLOCK, CYCLE, DATE, is_a
+from .vocabulary import CLOCK, CYCLE, DATE, MONTHS, is_a
 
 _ANY_LEAP_YEAR = datetime(2000, 1, 1)
 
@@ -45,6 +45,8 @@ def _readings(cells: list[str]) -> list[list[Any]]:
                 readings.append(
                     [parse(cell, default=_ANY_LEAP_YEAR, dayfirst=day_first, ignoretz=True) for cell in dates]
                 )
+    with suppress(ValueError):
+        readings = readings or [[(MONTHS.split("|").index(cell[:3].casefold()) + 1,) for cell in cells]]
     with suppress(ValueError):
         readings = readings or [[(each,) for each in np.array(cells, float).tolist()]]
     # A year goes before its quarter.

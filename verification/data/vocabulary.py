@@ -49,12 +49,12 @@ REWARD = re.compile(
 )
 TRIALS = _counted(
     "n|trials|total|pulls|plays|visitors|visits|users|sessions|impressions|views|assigned|sent|recipients|exposures|"
-    "participants|subjects|samples|sample size|size|attempts|impr|delivered|n obs|"
+    "participants|patients|subjects|samples|sample size|size|attempts|impr|delivered|n obs|"
     "count(?: of)?(?: (?:user|visitor|session) id| converted)?"
 )
 SUCCESSES = _counted(
     "k|success|successes|conversions?|converted|clicks?|clicked|voted|votes|voters|wins|purchases|purchased|bought|"
-    "buyers|orders|signups|sign ups|signed up|booked|bookings|subscribed|"
+    "buyers|orders|transactions|key events|leads|installs|signups|sign ups|signed up|booked|bookings|subscribed|"
     "responses|responded|responders|opens|opened|hits|yes|true|sum|converted (?:users|visitors)"
 )
 FAILURES = _counted("failures?|fails?|failed")
@@ -100,13 +100,15 @@ PERHAPS_INDEX = re.compile(
 )
 SUBJECT_ID = re.compile(r"(?:user|visitor|customer|session|patient|request|event) id")
 PERIOD = re.compile(r"t|ts|time|period|hour|(?:week)?day|week|month|quarter|year|(?:.* )?(?:date|datetime|timestamp)")
-CLOCK = re.compile(rf"{PERIOD.pattern}|rounds?|(?:time ?)?step|iter(?:ation)?|round (?:no|nr|num|number|#)")
+CLOCK = re.compile(
+    rf"{PERIOD.pattern}|rounds?|(?:time ?)?step|iter(?:ation)?|trial|episode|epoch|round (?:no|nr|num|number|#)"
+)
 CYCLE = re.compile(r"hour|(?:week)?day|week|month|quarter")
 """A clock that may start again."""
 REMARKS = re.compile(r"notes?|comments?|remarks?|description")
 TOTAL = re.compile(
     r"(?:grand |sub ?|row |column )?(?:totals?|sum|average|avg|mean|median)|overall|all|all (?:arms|variants|groups)|"
-    r"summe|gesamt|insgesamt|mittelwert|totale|totaal|somme|suma|moyenne|итого|合计|合計"
+    r"summe|gesamt|insgesamt|mittelwert|durchschnitt|totale|totaal|somme|suma|moyenne|итого|合计|合計"
 )
 SUMMARY = re.compile(rf"(?:.* )?(?:{TOTAL.pattern})(?: .*)?")
 """It has a total's word somewhere, as `All users` and `A Average` do. So may an arm's name."""
@@ -137,7 +139,7 @@ BESIDE_COUNTS = re.compile(
 TREATED = re.compile(
     r"(?:(?:is|in|was|group|variant|arm) )?(?:treated|treatment|treat|exposed|test)(?: flag| group| dummy)?"
 )
-NO_TREATMENT = re.compile(r"none|off|disabled|false|base|bau|prod|production|stable|before|vehicle")
+NO_TREATMENT = re.compile(r"none|off|disabled|false|base|bau|prod|production|stable|before|vehicle|pre|without")
 DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.*\((?:control|default|baseline)\)")
 
 MISSING = frozenset(("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "#n/a", "\\n", "-", "–", "—", ".", "?"))
@@ -154,10 +156,10 @@ FOOTNOTE = re.compile(
     r"(?i)(?:source|notes?|generated|exported|created|printed|end of)\b.*|\(?\d+ rows?\b.*|[*©].*|```"
 )
 
-_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-ONE_PERIOD = re.compile(rf"(?i)[^\W\d]* ?\d+|(?:{_MONTH}|mon|tue|wed|thu|fri|sat|sun)[a-z]*")
+MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+ONE_PERIOD = re.compile(rf"(?i)[^\W\d]* ?\d+|(?:{MONTHS}|mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 """A day, week or month that has no date: 7, Week 3, Monday."""
 DATE = re.compile(
     rf"(?i)(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?:[ T,].*)?|\d{{4}}[-/ ]?[WQ]\d\d?|\d{{4}}[-/]\d\d|\d\d?:\d\d.*|"
-    rf"(?:(?:\w+\.?,? ){{1,2}}|\d\d?-)?(?:{_MONTH})[a-z]*\.?[- ]\d.*|\d\d?[- ](?:{_MONTH})[a-z]*)"
+    rf"(?:(?:\w+\.?,? ){{1,2}}|\d\d?-)?(?:{MONTHS})[a-z]*\.?[- ]\d.*|\d\d?[- ](?:{MONTHS})[a-z]*)"
 )

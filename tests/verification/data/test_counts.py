@@ -77,6 +77,7 @@ BAD_COUNTS = {
         COUNTS + "\n" + COUNTS.replace("Old", "Red").replace("New,8", "Tan,9").replace("125", "17"),
         "two exp",
     ),
+    "an average under another name": (COUNTS + "Keskiarvo,6650,673\n", "is the average of the others"),
     "revenue": ("arm,visitors,revenue\nOld,900,500\nNew,800,700\n", "--columns ARM,TRIALS,SUCCESSES"),
     "trials and failures": ("arm,trials,failures\nOld,100,90\nNew,100,80\n", "--columns ARM,TRIALS,SUCCESSES"),
     **{

@@ -1,4 +1,7 @@
+import sqlite3
 from collections import Counter, namedtuple
+from contextlib import closing
+from enum import IntEnum
 
 import numpy as np
 import pandas as pd
@@ -121,3 +124,18 @@ def test_a_frame_with_arms_in_its_index_is_no_table(index, tmp_path):
 
 def test_a_sparse_matrix_is_a_table():
     assert read_data(rewards=csr_array([[1, 0], [0, 1], [1, 0]])).table.tolist() == [[1, 0], [0, 1], [1, 0]]
+
+
+@pytest.mark.parametrize("row_factory", [None, sqlite3.Row])
+def test_a_querys_rows_keep_their_labels(row_factory):
+    query = "select 'A' as variant, 90 as failures, 10 as successes union select 'B', 80, 20"
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.row_factory = row_factory
+        rows = database.execute(query)
+        assert read_data(counts=rows.fetchall() if row_factory else rows).rates.tolist() == [0.1, 0.2]
+
+
+def test_the_members_of_an_enum_keep_their_names():
+    new, control = IntEnum("Arm", "NEW CONTROL")
+    assert read_data(log={"arm": [new, control] * 2, "reward": [0, 1] * 2}).arm_names == ["CONTROL", "NEW"]
+    assert read_data(counts={new: (10, 1), control: (20, 1)}).arm_names == ["CONTROL", "NEW"]

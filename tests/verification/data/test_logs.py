@@ -38,6 +38,7 @@ BAD_LOGS = {
     "no header, and no first reward": ("A,\nA,1\nB,0\nB,1\n", "row 1: 'A' may be a title, or an arm whose"),
     "no header, and a bad first reward": ("A,1x\nA,1\nB,0\nB,1\n", "row 1: the arm 'A' has no number"),
     "the header that pandas numbers": (log("0,1\n", "{arm},{r}"), "row 1: .*--header 1"),
+    "that header above arms from 0": ("0,1\n0,0.25\n1,0.61\n0,0.35\n1,0.72\n", "row 1: .*--header 1"),
     "no arm": (LOG + ",1\n", "row 7, column 1 .*empty"),
     "null arm": (LOG + "NULL,1\n", "the arm is missing"),
     "two spellings": (LOG + "new,1\n", "'new' and 'New' may be one arm"),
@@ -180,3 +181,20 @@ def test_a_reward_that_is_a_running_figure_is_asked_about(by_arm, figure):
     assert read_data(log=pulls, range=(0, 200)).sizes == [100, 100]
     with pytest.raises(InputError, match="running total or average"):
         read_data(log=pulls.assign(reward=running), range=(0, 200 if figure == "sum" else 1))
+
+
+@pytest.mark.parametrize(
+    "names", [("0.05", "0.1", "0.15"), ("-2", "-1", "1"), ("5%", "10%", "12.5%"), ("eps 0.25", "eps 0.5", "eps 10")]
+)
+def test_numbers_in_arms_names_are_sorted_by_size(names):
+    assert read_data(log={"arm": [*names[::-1]] * 2, "reward": [0, 1] * 3}).arm_names == list(names)
+
+
+def test_a_log_joined_to_itself_is_refused_and_joined_to_another_is_read(saved):
+    paid = np.random.default_rng(0).integers(2, size=(2, 50))
+    first, second = (
+        "\ufeffarm,reward\n" + "".join(f"{'AB'[at % 2]},{r}\n" for at, r in enumerate(each)) for each in paid
+    )
+    assert read_data(log=saved(first + second)).sizes == [50, 50]
+    with pytest.raises(InputError, match="row 53: the rows from here repeat"):
+        read_data(log=saved(first + first))

@@ -57,6 +57,10 @@ def test_another_column_may_start_again_beside_the_dates(saved):
         pd.Index([1, 2, 3], name="round"),
         pd.period_range("2024-01", periods=3, freq="M"),
         DAYS[:3],
+        pd.Index([1, 2, 3], name="trial"),
+        pd.Index(["January", "February", "March"], name="month"),
+        pd.to_timedelta([1, 2, 3], "h"),
+        pd.MultiIndex.from_tuples([(2023, 12), (2024, 1), (2024, 2)], names=["year", "month"]),
         ["2024-W01", "2024-W02", "2024-W03"],
     ],
 )

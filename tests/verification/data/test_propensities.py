@@ -73,3 +73,16 @@ def test_the_chance_of_treatment_is_not_taken_for_the_chance_of_the_rows_arm():
     with pytest.raises(InputError, match="chance of treatment"):
         read_data(log=log | {"propensity_score": chance})
     assert read_data(log=log | {"propensity_score": np.where(treated, chance, 1 - chance)}).weights
+
+
+@pytest.mark.parametrize(("rows", "spread"), [(400, 0.3), (1000, 0.2), (20_000, 0.1)])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_chance_of_treatment_around_one_half_is_told_from_the_own_arms(rows, spread, seed):
+    rng = np.random.default_rng(seed)
+    chance = rng.uniform(0.5 - spread, 0.5 + spread, rows)
+    is_treated, paid = rng.random((2, rows)) < chance
+    pulls = {"treatment": is_treated * 1, "outcome": paid * 1}
+    with pytest.raises(InputError, match="If it is the chance of treatment"):
+        read_data(log=pulls | {"propensity": chance})
+    own = read_data(log=pulls | {"propensity": np.where(is_treated, chance, 1 - chance)})
+    assert own.means == pytest.approx([0.5, 0.5], abs=3 / rows**0.5)
