@@ -136,6 +136,9 @@ class Block:
         self._steps[phase].append((step, state, self.now))
         self._ready.pop(phase, None)
 
+    def count_steps(self, phase: Phase) -> int:
+        return len(self._steps[phase])
+
     def in_python(self, phase: Phase, step: Callable[[], None]) -> None:
         """Call the plain function `step()` in this phase. If it raises, the block stops with that error."""
         raised: list[BaseException] = []

@@ -167,8 +167,13 @@ class CheckedPolicy(CompiledPolicy):
 
     def attach(self, block: Block) -> None:
         block.user_code.append((self.maker, self.setting.params))
+        steps = block.count_steps("choose")
         with block.refusing_lost_values(self.maker.__name__):
             self._made(lambda policy: policy.attach(block))
+        if block.count_steps("choose") == steps:
+            raise UserCodeError(
+                f'{self.maker.__name__} chooses no arm; in attach, call block.on("choose", step, state).'
+            )
         if not self._is_set_up_tested:
             # Only now, so that no kernel is compiled while the generators are watched.
             spare = Block(1, block.arms, 0, block.wanted, block.now.advice.shape)

@@ -11,7 +11,6 @@ from typing import Any
 
 from ...algorithms.engine.threads import OutOfTime
 from ...bounds.model import TOGETHER
-from ...bounds.symbols import delta
 from ..checks.base import Check
 from ..checks.rates import EveryRunCheck, JointCheck
 from ..spaces.parameters import Point
@@ -19,6 +18,7 @@ from ..spaces.space import HORIZON
 from .best_trials import BestTrials
 from .confirmation import ConfirmationTest, Refutation, shrunk
 from .extremes import extremes
+from .frequent_lock_on import FrequentLockOnSearch
 from .linear_regret import LinearRegretSearch
 from .regret_growth import GrowthSearch
 from .runner import TrialRunner
@@ -75,19 +75,13 @@ class CounterexampleSearch:
         self.first = self._first_trial()
         checks = self.first.experiment.checks
         self.best_trials = BestTrials((check.claim.name for check in checks), self.confirmation)
-        if not self._delta_matters():
+        query, player = runner.query, self.first.experiment.player
+        if not (player.uses_delta or player.own_code or query.theorem.rests_on("delta", query.parts)):
             self.space.held["delta"] = runner.query.usual.delta
         searched = [check for check in checks if self.has_own_search(check.claim.name)]
         self._small_rates = SmallRateSearch(runner, self.best_trials, searched, seed)
         usual = self._small_rates.usual, self.first.candidate.point
         self.visibility = VisibilityTest(self.best_trials, self.confirmation, usual)
-
-    def _delta_matters(self) -> bool:
-        query, checks = self.runner.query, self.first.experiment.checks
-        formulas = [*query.theorem.tuning.values(), *(claim.bound for claim in query.parts if claim.bound is not None)]
-        formulas += [check.claim.failure_probability for check in checks if allowed_failure_rate(check)]
-        policy_may_use_it = query.theorem.conservative and "policy" in query.asked
-        return policy_may_use_it or any(query.theorem.expand(formula).has(delta) for formula in formulas)
 
     def _first_trial(self) -> Trial:
         """A trial of the usual instance, or else of any. Where all are refused, the first refusal is raised."""
@@ -171,6 +165,10 @@ class CounterexampleSearch:
         for search in self.linear_regret.values():
             share = (3 if not runner.query.theorem.game.is_stochastic else 10 if is_plain else 5) / len(regrets)
             heuristics.append(_Heuristic(partial(self._seek_linear_regret, search), share, work=share * 0.1))
+        rates = [claim for claim in claims if FrequentLockOnSearch.suits(self.first.check(claim))]
+        for claim in rates:
+            lock_ons = FrequentLockOnSearch(runner, self.best_trials, claim)
+            heuristics.append(_Heuristic(lock_ons.step, 3 / len(rates), work=0.3 / len(rates)))
         # Long runs wait until the short ones have had their chance.
         heuristics[1].work = heuristics[1].share * 0.1
         # A number of instances to try stands in for the effort.

@@ -10,7 +10,7 @@ from ..spaces.space import HORIZON
 from ..statistics import mean_at_least
 from .best_trials import BestTrials
 from .confirmation import LOOKS, ConfirmationTest, Refutation
-from .regret_growth import TWO_ARMS, GrowthSearch, linear_growth
+from .regret_growth import GrowthSearch, least_exploring, linear_growth
 from .steady_loss import LateLosses, SteadyLoss, constant_exploration, least_gap, lock_on
 from .trials import Candidate
 
@@ -80,10 +80,10 @@ class LinearRegretSearch:
         return None
 
     def _each_look(self) -> Iterator[SteadyLoss | None]:
-        space, seen = self.runner.query.space, set[str]()
+        space, start, seen = self.runner.query.space, least_exploring(self.runner), set[str]()
         for place, (mean, gap) in enumerate([(0.0, 1.0), *_MEANS_AND_GAPS]):
             noise = {"noise": "bernoulli"} if "sigma" not in space.parameters else {}
-            losses = LateLosses(self.runner, space.point({**TWO_ARMS, **noise, "mean": mean, "gap": gap}), self.claim)
+            losses = LateLosses(self.runner, space.point({**start, **noise, "mean": mean, "gap": gap}), self.claim)
             trial = losses.trial_at(min(losses.longest, self.runner.query.usual.horizon))
             if not (trial and (least := least_gap(trial))) or trial.candidate.key in seen:
                 continue

@@ -19,6 +19,7 @@ _FIRST_HORIZON, _FIRST_WITH_PHASES, _LONGER = 200, 1000, 4
 _NEAR_RATIO, _CLEAR_RATIO = 0.5, 2.5
 """Below the clear ratio, a longer horizon makes a confirmation cheaper."""
 _RISE = 1.3
+_LARGE_DELTAS = 0.7, 0.2
 _FEWEST_RUNS, _MOST_RUNS, _BAD_RUNS_TO_EXPECT = 8, 128, 4
 _WORK_FOR_A_LOOK, _MOST_OF_THE_EFFORT = 0.2, 0.25
 
@@ -44,9 +45,9 @@ class GrowthSearch:
     def __init__(self, runner: TrialRunner, best: BestTrials, claim: str) -> None:
         self.runner, self.space, self._best, self._claim = runner, runner.query.space, best, claim
         self._seen: set[str] = set()
-        simple = {**TWO_ARMS, "horizon": _FIRST_HORIZON}
+        simple = {**least_exploring(runner), "horizon": _FIRST_HORIZON}
         # An adversary that switches shows a lock-on too, and the look that each extreme gets has too few runs for it.
-        switches = [{**each, "horizon": _FIRST_WITH_PHASES} for each in self.space.joint_extremes() if "source" in each]
+        switches = [{**each, "horizon": _FIRST_WITH_PHASES} for each in self.space.joint_extremes() if "phases" in each]
         starts = [*switches, *({"mean": mean, "gap": gap} for mean, gap in _MEANS_AND_GAPS)]
         self._leads = [_Lead(self.space.point({**simple, **start})) for start in starts]
 
@@ -116,6 +117,12 @@ class GrowthSearch:
         longer = self.runner.candidate({**point, "horizon": _LONGER * point["horizon"]})
         bound = longer.applied.bound_value(check.claim) if longer else None
         return None if bound is None else linear_growth(check.limit, bound)
+
+
+def least_exploring(runner: TrialRunner) -> Point:
+    """Two arms, and a large delta that the theorem allows: a policy that reads it then explores least."""
+    starts = ({**TWO_ARMS, "delta": delta} for delta in _LARGE_DELTAS)
+    return next((each for each in starts if runner.candidate(runner.query.space.point(each))), TWO_ARMS)
 
 
 def linear_growth(bound: float, later: float) -> float | None:

@@ -32,6 +32,11 @@ class DefaultArm(SpacePart):
     def idle(self, point: Point) -> set[str]:
         return set() if point["source"] == "means" else {"default rank"}
 
+    def extremes(self) -> Sequence[Point]:
+        """A default that earns little leaves a small budget, which binds longest where the best arm is close to it."""
+        poor = {"source": "means", "default rank": "its own", "default mean": 0.01, "mean": 0.01, "gap": 0.01}
+        return [{**poor, "alpha": 0.01, "sigma": sigma} for sigma in (0.2, 0.5)]
+
     def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
         options["alpha"] = point["alpha"]
         if point["source"] == "means":

@@ -133,3 +133,8 @@ class Triangular:
 class NotANumber(Triangular):
     def reward(self, arm, mean):
         return float("nan")
+
+
+class NoChoice(CompiledPolicy):
+    def attach(self, block):
+        pass

@@ -101,6 +101,7 @@ def test_a_fault_names_its_run_and_shows_only_the_users_code(command, policy, wo
     ("words", "said"),
     [
         ("simulate @InTurn --param period=7", "InTurn chose arm 3 in round 4 of run 0, with seed 5"),
+        ("simulate @NoChoice", "NoChoice chooses no arm"),
         ("simulate exp3 --adversary @PaysTooMuch", "in round 7 of run 0, with seed 5, but must return 3 rewards in"),
         ("simulate ucb --noise @NotANumber --sigma 1", "NotANumber.reward returned nan in round 1 of run 0"),
         ("simulate safe-play --base @Raises --param share=1", "Raises.choose raised in round"),

@@ -56,3 +56,8 @@ def test_a_plain_policy_that_never_stops_exploring_is_a_suspect():
 def test_a_slow_start_or_a_loss_that_the_bound_allows_is_no_suspect(theorem, keywords):
     search = after_looks(theorem, 5, **keywords)
     assert search.suspect is None
+
+
+def test_an_index_that_reads_delta_is_tried_at_a_large_one():
+    result = stress("ucb1", policy="index:mean + sqrt(2*log(1/delta)/pulls)", seconds=600, workers=1)
+    assert result.verdict == "refuted" and result.counterexample["delta"] > 0.05
