@@ -64,6 +64,8 @@ class Grid:
     hidden_rows: Sequence[int] = ()
     marked_defaults: dict[str, Column] = field(default_factory=dict)
     """The arms that a column such as is_control marks as the default, with that column."""
+    default_hints: list[str] = field(default_factory=list)
+    """The places that may say which arm is the default, in words or marks that are not understood."""
 
     @property
     def has_header(self) -> bool:

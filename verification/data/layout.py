@@ -11,7 +11,7 @@ from ...bounds.errors import InputError
 from .grid import HEAD_ROWS, Grid, quoted, where
 from .numerals import TRUTH, has_sign, is_number
 from .options import NO_HEADER
-from .vocabulary import DATE, FOOTNOTE, INDEX, MISSING, PERHAPS_INDEX, REMARKS, SCALED, TOTAL, is_a, tidy
+from .vocabulary import DATE, DEFAULT, FOOTNOTE, INDEX, MISSING, PERHAPS_INDEX, REMARKS, SCALED, TOTAL, is_a, key, tidy
 
 Row = list[str]
 _RULE = re.compile(r"[-=+:_ ]{3,}")
@@ -94,8 +94,13 @@ def refuse_split_numbers(grid: Grid, are_counts: bool) -> None:
 
 
 def _set_aside(grid: Grid, indices: range, what: str | None = None) -> None:
+    grid.default_hints += [f"row {grid.rows[at]}" for at in indices if what and _speaks_of_a_control(grid.row(at))]
     grid.set_aside |= {tidy(text): grid.rows[index] for index in indices for text in grid.row(index) if text}
     grid.drop(indices, what)
+
+
+def _speaks_of_a_control(row: Row) -> bool:
+    return any(DEFAULT.fullmatch(word) for word in key(" ".join(row)).split())
 
 
 def _filled(row: Row) -> Row:

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -201,12 +202,12 @@ def _check_set_aside(grid: Grid, names: list[str]) -> None:
 
 def _order_of(names: list[str]) -> list[int]:
     """Numbers by their size, and other names as people sort them."""
+    places = sorted(range(len(names)), key=lambda place: _natural_order(names[place]))
     values = first_values(Column(0, "", pa.chunked_array([names]))) if len(names) <= HEAD_ROWS else None
-    keys: list[Any] = list(map(_natural_order, names)) if values is None else list(values)
-    return sorted(range(len(names)), key=keys.__getitem__)
+    return places if values is None else sorted(places, key=values.tolist().__getitem__)
 
 
-def _natural_order(name: str) -> list[tuple[float, str]]:
-    """A sort key that puts arm 2 before arm 10."""
-    parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", name.casefold())
-    return [(float(part) if place % 2 else 0, part) for place, part in enumerate(parts)]
+def _natural_order(name: str) -> list[tuple[Decimal, str]]:
+    """A sort key that puts arm 2 before arm 10, v1.9 before v1.10, and eps 0.25 before eps 0.5."""
+    parts = re.split(r"((?<![v.0-9])0\.[0-9]+(?![.0-9])|[0-9]+)", name.casefold())
+    return [(Decimal(part if place % 2 else 0), part) for place, part in enumerate(parts)]

@@ -19,7 +19,7 @@ from .layout import find_table, refuse_split_numbers
 from .logs import read_log, read_samples
 from .options import ReadOptions
 from .tables import read_table
-from .vocabulary import DEFAULT, LIKELY_DEFAULT, NO_TREATMENT, PERHAPS_DEFAULT, is_a, tidy
+from .vocabulary import DEFAULT, LIKELY_DEFAULT, NO_TREATMENT, PERHAPS_DEFAULT, USUAL_PRACTICE, is_a, tidy
 
 _READERS = {"rewards": read_table, "log": read_log, "counts": read_counts}
 
@@ -80,6 +80,7 @@ def read_data(
         refuse_keys_of_two_readings(value, kind)
 
     marked: dict[str, Column] = {}
+    hints: list[str] = []
     if kind == "log" and are_keys_arms and header is None and propensity is None:
         data, source, notes = read_samples(value, kind, options), kind, []
     else:
@@ -98,7 +99,7 @@ def read_data(
         if options.decimal != ".":
             refuse_split_numbers(grid, are_counts=kind == "counts")
         data, source, notes = _READERS[kind](grid, options), grid.source, grid.notes
-        marked = grid.marked_defaults
+        marked, hints = grid.marked_defaults, grid.default_hints
         for index in np.flatnonzero(np.isin(grid.rows, grid.hidden_rows))[:1] if grid.hidden_rows else ():
             problem = "the row is hidden or filtered out, so it may not be meant; show such rows, or delete them."
             raise grid.error(problem, int(index))
@@ -109,7 +110,7 @@ def read_data(
     if data.samples:
         refuse_pooled_arm(source, names, data.samples, options)
     first = "the first by name" if data.samples and notes else "the first"
-    default, why = _default_among(names, options.default_arm, marked, first)
+    default, why = _default_among(names, options.default_arm, marked, hints if len(names) > 1 else [], first)
     on_default = [f"The default arm is {quoted(names[default])}{why}."] if len(names) > 1 else []
     flags = options.arguments(sheet=sheet)
     return replace(
@@ -126,18 +127,27 @@ def _is_flat(value: Any) -> bool:
     return isinstance(value, list | tuple) and all(map(np.isscalar, value))
 
 
-def _default_among(names: list[str], wanted: str | None, marked: dict[str, Column], first: str) -> tuple[int, str]:
+def _default_among(
+    names: list[str], wanted: str | None, marked: dict[str, Column], hints: list[str], first: str
+) -> tuple[int, str]:
     """The default's place, and why it was taken."""
     if wanted is None:
         usual = [place for place, name in enumerate(names) if DEFAULT.fullmatch(name) or name in marked]
         usual = usual or [place for place, name in enumerate(names) if is_a(LIKELY_DEFAULT, name)]
         usual = usual or [place for place, name in enumerate(names) if is_a(NO_TREATMENT, name)]
-        # Such a word within a longer name is only a hint, which competes with the first place.
-        if not usual and (hinted := [place for place, name in enumerate(names) if is_a(PERHAPS_DEFAULT, name)]):
+        # A weaker word, or one within a longer name, is only a hint, which competes with the first place.
+        hinted = [
+            place for place, name in enumerate(names) if is_a(PERHAPS_DEFAULT, name) or is_a(USUAL_PRACTICE, name)
+        ]
+        if hinted and not usual:
             usual = sorted({0, *hinted})
         if len(usual) > 1:
             candidates = listed([quoted(names[place]) for place in usual])
             raise InputError(f"Each of {candidates} may be the default arm; choose one with --default-arm NAME.")
+        if hints and not usual:
+            raise InputError(
+                f"The data's {hints[0]} may say which arm is the default; choose it with --default-arm NAME."
+            )
         place = usual[0] if usual else 0
         why = f"by {marked[names[place]]}" if names[place] in marked else "by its name" if usual else first
         return place, f", {why}; --default-arm chooses another"

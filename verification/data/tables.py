@@ -18,6 +18,7 @@ from .order import out_of_order
 from .running import are_running_figures
 from .vocabulary import (
     ARM,
+    CLOCK,
     DATE,
     DEFAULT,
     DESCRIBES_THE_ROUND,
@@ -62,11 +63,10 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
             f"{f'only {columns[0]}' if columns else 'no column'} holds rewards, but a table needs a column for each of "
             "2 or more arms, with commas, semicolons, tabs or spaces between them. For (arm, reward) rows, use --log."
         )
-    is_wide = len(columns) > max(_MANY_ARMS, 4 * len(grid.rows))
-    if is_wide and not options.columns and not any(name[:1].isalpha() for name in (columns[0].name, columns[-1].name)):
+    if not options.columns and _may_be_rounds(columns, len(grid.rows)):
         raise grid.error(
-            f"{len(columns):,} arms with no names have only {counted(len(grid.rows), 'round')}, so the rows may be the "
-            "arms; transpose the table, or name its columns."
+            f"its {len(columns):,} columns look like rounds, so its {counted(len(grid.rows), 'row')} may be the arms; "
+            "transpose the table, or name each column as an arm."
         )
     grid.note_unused(columns)
     settle_blanks(grid, columns, options.blank)
@@ -80,6 +80,16 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
     if grid.is_document and not grid.has_header:
         grid.notes.append(f"With no header, the arms are numbered from 0, and row {grid.rows[0]} is the first round.")
     return Data(table=to_unit_range(values, grid, columns, options).T, arm_names=names)
+
+
+def _may_be_rounds(columns: list[Column], rows: int) -> bool:
+    """Whether the columns are named by dates or rounds, or have no names and far outnumber the rows."""
+    ends = columns[0].name, columns[-1].name
+    stems = {re.sub(r"\W*\d+$", "", name.replace("_", " ")) for name in ends if name[-1:].isdigit()}
+    are_rounds = len(stems) == 1 and all(len(stem) > 1 and is_a(CLOCK, stem) for stem in stems) and len(columns) > 1
+    is_wide = len(columns) > max(_MANY_ARMS, 4 * rows) and not any(name[:1].isalpha() for name in ends)
+    # A time of day may well be an arm.
+    return are_rounds or is_wide or all(DATE.fullmatch(name) and ":" not in name[:3] for name in ends)
 
 
 def _names_are_rewards(grid: Grid) -> bool:

@@ -74,8 +74,16 @@ def account_for_columns(grid: Grid, roles: Roles, options: ReadOptions, settled:
                 f"{column} {doubt}. Name the columns to read, as --columns {spelling}: "
                 f"--columns {shlex.quote(used)} leaves this one out, and reads every row."
             )
-        if is_a(PERHAPS_DEFAULT, column.name) and not (has_default or options.default_arm):
-            raise grid.error(f"{column} may say which arm is the default; choose it with --default-arm NAME.")
+        if _may_mark_the_default(column, roles):
+            grid.default_hints.append(str(column))
+
+
+def _may_mark_the_default(column: Column, roles: Roles) -> bool:
+    """Whether its name speaks of a control, or it tells the arms apart by such words, or by true and false."""
+    labels = set(column.texts())
+    are_flags = len(labels) == 2 and all(_FLAGS.get(each.casefold(), each) in ("0", "1", "") for each in labels)
+    may_tell = are_flags or any(is_a(PERHAPS_DEFAULT, label) for label in labels - {column.text(0)})
+    return is_a(PERHAPS_DEFAULT, column.name) or (may_tell and _groups_of_arms(column, roles) is not None)
 
 
 def _spelling(column: Column) -> str:

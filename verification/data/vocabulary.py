@@ -87,7 +87,7 @@ _INCUMBENT = (
 )
 INCUMBENT = re.compile(rf"(?:{_INCUMBENT})(?: .*)?")
 LIKELY_DEFAULT = re.compile(rf"(?:{_INCUMBENT})(?: (?:arm|group|variant|version|page|design|model|policy))?")
-PERHAPS_DEFAULT = re.compile(rf"(?:.* )?(?:{_INCUMBENT})\d*(?: .*)?|no \D+")
+PERHAPS_DEFAULT = re.compile(rf"(?:.* )?(?:{_INCUMBENT})\d*(?: .*)?|(?:no|without|pre) \D+")
 
 INDEX = re.compile(
     r"|#|index|idx|unnamed \d+|level \d+|(?:.* )?id|(?:row|round)(?: no| nr| num| number| #)?|"
@@ -139,7 +139,11 @@ BESIDE_COUNTS = re.compile(
 TREATED = re.compile(
     r"(?:(?:is|in|was|group|variant|arm) )?(?:treated|treatment|treat|exposed|test)(?: flag| group| dummy)?"
 )
-NO_TREATMENT = re.compile(r"none|off|disabled|false|base|bau|prod|production|stable|before|vehicle|pre|without")
+NO_TREATMENT = re.compile(r"none|off|disabled|false")
+USUAL_PRACTICE = re.compile(
+    r"base|bau|business as usual|prod|production|stable|standard|previous|orig|before|pre|without|psa|vehicle"
+)
+"""An arm of this name may be the default."""
 DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.*\((?:control|default|baseline)\)")
 
 MISSING = frozenset(("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "#n/a", "\\n", "-", "–", "—", ".", "?"))

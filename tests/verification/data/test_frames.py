@@ -139,3 +139,9 @@ def test_the_members_of_an_enum_keep_their_names():
     new, control = IntEnum("Arm", "NEW CONTROL")
     assert read_data(log={"arm": [new, control] * 2, "reward": [0, 1] * 2}).arm_names == ["CONTROL", "NEW"]
     assert read_data(counts={new: (10, 1), control: (20, 1)}).arm_names == ["CONTROL", "NEW"]
+
+
+@pytest.mark.parametrize("name", ["round_{}", "Day {}", "2024-01-0{}"])
+def test_keys_that_name_rounds_are_no_arms(name):
+    with pytest.raises(InputError, match="transpose"):
+        read_data(rewards={name.format(t): [0.1 * t, 0.5] for t in (1, 2, 3)})

@@ -184,7 +184,16 @@ def test_a_reward_that_is_a_running_figure_is_asked_about(by_arm, figure):
 
 
 @pytest.mark.parametrize(
-    "names", [("0.05", "0.1", "0.15"), ("-2", "-1", "1"), ("5%", "10%", "12.5%"), ("eps 0.25", "eps 0.5", "eps 10")]
+    "names",
+    [
+        ("0.05", "0.1", "0.15"),
+        ("-2", "-1", "1"),
+        ("5%", "10%", "12.5%"),
+        ("eps 0.25", "eps 0.5", "eps 10"),
+        ("v0.9", "v0.10", "v1.2"),
+        ("2.9.0", "2.10.0", "2.10.1"),
+        tuple(f"12021000000000000{last}" for last in "123"),
+    ],
 )
 def test_numbers_in_arms_names_are_sorted_by_size(names):
     assert read_data(log={"arm": [*names[::-1]] * 2, "reward": [0, 1] * 3}).arm_names == list(names)

@@ -13,7 +13,10 @@ def test_an_arm_named_as_the_incumbent_is_the_default(name):
     assert default_among("Blue", name, "Control") == "Control"
 
 
-@pytest.mark.parametrize("names", [("Gap", "Old Navy"), ("Blue", "v1 control"), ("Old", "Holdout"), ("B", "control2")])
+@pytest.mark.parametrize(
+    "names",
+    [("Gap", "Old Navy"), ("Blue", "v1 control"), ("Old", "Holdout"), ("B", "control2"), ("Express", "Standard")],
+)
 def test_the_default_is_asked_for_where_names_and_order_leave_a_doubt(names):
     with pytest.raises(InputError, match="choose one with --default-arm"):
         default_among(*names)
@@ -21,3 +24,12 @@ def test_the_default_is_asked_for_where_names_and_order_leave_a_doubt(names):
 
 def test_a_hint_that_agrees_with_the_order_settles_the_default():
     assert default_among("Old Navy", "Gap") == "Old Navy"
+
+
+@pytest.mark.parametrize("layout", ["# control = B\n{}", "Baseline: B\n\n{}", "{}\nNote: B is the control\n"])
+def test_words_about_a_control_beside_the_table_are_asked_about(saved, layout):
+    counts = "variant,visitors,conversions\nA,1000,120\nB,1200,180\n"
+    with pytest.raises(InputError, match=r"row \d may say which arm is the default"):
+        read_data(counts=saved(layout.format(counts)))
+    assert read_data(counts=saved(layout.format(counts)), default_arm="B").arm_names == ["B", "A"]
+    assert read_data(counts=saved(layout.format(counts.replace("B,", "Control,")))).arm_names == ["Control", "A"]

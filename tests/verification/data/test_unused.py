@@ -179,7 +179,15 @@ def test_other_whole_numbers_beside_counts_are_asked_about(saved):
     assert read_data(counts=saved(text.format("revenue"))).sizes == [2000, 2100]
 
 
-@pytest.mark.parametrize(("name", "no", "yes"), [("is_control", "", "✓"), ("control_variant", "B", "B")])
+@pytest.mark.parametrize(
+    ("name", "no", "yes"),
+    [
+        ("is_control", "", "✓"),
+        ("control_variant", "B", "B"),
+        ("is_live", "false", "true"),
+        ("notes", "new", "this is the control"),
+    ],
+)
 def test_a_mark_of_the_default_that_is_not_understood_is_asked_about(saved, name, no, yes):
     path = saved(f"variant,{name},visitors,conversions\nA,{no},1000,120\nB,{yes},1200,180\n")
     with pytest.raises(InputError, match="may say which arm is the default"):
