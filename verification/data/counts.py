@@ -18,7 +18,9 @@ from .vocabulary import (
     ARM,
     CONTEXT,
     DATE,
+    INCUMBENT,
     INDEX,
+    ONE_OF_A_SERIES,
     ONE_PERIOD,
     PERHAPS_INDEX,
     PERIOD,
@@ -81,6 +83,12 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
                 "the header occurs again, above other arms, so these may be two experiments; keep the rows of one."
             )
             raise grid.ask_for_columns(f"{problem} To compare them all,", _SPELLING)
+        apart = grid.rows_apart(len(arms) - 2) if grid.has_header and sizes.max() == 1 and not options.columns else 0
+        if apart and not any(is_a(role, names[-apart]) for role in (ONE_OF_A_SERIES, INCUMBENT)):
+            problem = (
+                f"{quoted(names[-apart])} stands apart, so it may be no arm; delete it, or the empty row above it."
+            )
+            raise grid.error(problem, len(arms) - apart)
         account_for_columns(grid, Roles(arm, columns, names, arms), options)
         counts = _added_up(grid, arm, strata, arms, counts, options) if sizes.max() > 1 else counts
     for place in np.flatnonzero(counts[0] == 0)[:1]:

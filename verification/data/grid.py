@@ -60,6 +60,7 @@ class Grid:
     """The texts that were taken for a title, a header or a footnote, with their rows."""
     cell_counts: NDArray[np.uint16] | None = None
     """In text with commas between its cells: how many each row of the source had."""
+    empty_rows: NDArray[np.intp] = field(default_factory=lambda: np.zeros(0, np.intp))
     repeats_header: bool = False
     hidden_rows: Sequence[int] = ()
     marked_defaults: dict[str, Column] = field(default_factory=dict)
@@ -91,6 +92,12 @@ class Grid:
         names = listed([quoted(column.name) if column.name else column.position + 1 for column in self.columns])
         clause = problem if problem.endswith(",") else f"{problem};"
         return self.error(f"{clause} give --columns {spelling}, by name or number. The columns are {names}.")
+
+    def rows_apart(self, most: int) -> int:
+        """How many last rows, up to `most`, stand below the table's only empty rows."""
+        gaps = self.empty_rows[(self.empty_rows > self.rows[0]) & (self.empty_rows < self.rows[-1])]
+        below = np.count_nonzero(np.asarray(self.rows[-most - 1 :]) > gaps[0]) if len(gaps) else 0
+        return int(below) if below <= most else 0
 
     def note_unused(self, used: Sequence[Column | None]) -> None:
         if unused := sorted(set(self.columns).difference(used), key=lambda column: column.position):

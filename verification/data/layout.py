@@ -19,7 +19,9 @@ _RULE = re.compile(r"[-=+:_ ]{3,}")
 
 def find_table(grid: Grid, header: int | None) -> None:
     """Leave only the rows of data, under their columns' names. `header` is a row's number, NO_HEADER or unknown."""
-    grid.drop(grid.rows_equal_to([""] * len(grid.columns)))
+    empty = grid.rows_equal_to([""] * len(grid.columns))
+    grid.empty_rows = empty + 1
+    grid.drop(empty)
     if not len(grid.rows):
         return
     head = grid.head(HEAD_ROWS) if header else grid.head()

@@ -10,7 +10,7 @@ from ...bounds.instance.values import Floats
 from .grid import Column, Grid, quoted, where
 from .numerals import first_values, holds_numbers, missing_cells, read_numbers
 from .options import ReadOptions
-from .vocabulary import PERHAPS_PROPENSITY, PROPENSITY, is_a
+from .vocabulary import PERHAPS_PROPENSITY, PROPENSITY, is_a, key
 
 _ERRORS, _DOUBTFUL = 3, 2.5
 _DIGIT = re.compile(r"\d")
@@ -56,9 +56,9 @@ def read_propensities(grid: Grid, column: Column, options: ReadOptions) -> Float
 
 def check_weights(grid: Grid, by_arm: dict[str, Floats], column: Column) -> None:
     """Refuse inverse propensities that do not balance the arms, as those of each row's own arm would."""
-    if finding := _unequal_sums(by_arm) or _fits_as_chance_of_treatment(list(by_arm.values())):
+    if finding := _unequal_sums(by_arm) or _fits_as_chance_of_treatment(list(by_arm.values()), column):
         raise grid.error(
-            f"{column} does not look like the chance that the row's own arm had: {finding}. If it is the chance of "
+            f"{column} may not be the chance that the row's own arm had: {finding}. If it is the chance of "
             "treatment, write 1 - p in the control's rows. To use it as it is, name it with --propensity; to leave it "
             "out, give --propensity none."
         )
@@ -76,14 +76,17 @@ def _unequal_sums(by_arm: dict[str, Floats]) -> str | None:
     )
 
 
-def _fits_as_chance_of_treatment(weights: list[Floats]) -> str | None:
+def _fits_as_chance_of_treatment(weights: list[Floats], column: Column) -> str | None:
     """Around 1/2 the sums are equal under either reading, so the readings are compared."""
     if len(weights) != 2 or min(map(np.min, weights)) == 1:
         return None
     first, second = (1 / each for each in weights)
     other = min(_imbalance(1 - first, second), _imbalance(first, 1 - second))
-    fits_better = _imbalance(first, second) > max(_DOUBTFUL, 1 + other)
-    return "it fits better as one arm's chance in every row" if fits_better else None
+    own = _imbalance(first, second)
+    # In causal inference a propensity score is the chance of treatment, so there the other reading needs ruling out.
+    is_score = "score" in key(column.name) and any(map(np.ptp, weights))
+    may_fit = other < max(_ERRORS + 1, own) if is_score else own > max(_DOUBTFUL, 1 + other)
+    return "it may as well be one arm's chance in every row" if may_fit else None
 
 
 def _imbalance(first: Floats, second: Floats) -> float:

@@ -19,7 +19,16 @@ from .layout import find_table, refuse_split_numbers
 from .logs import read_log, read_samples
 from .options import ReadOptions
 from .tables import read_table
-from .vocabulary import DEFAULT, LIKELY_DEFAULT, NO_TREATMENT, PERHAPS_DEFAULT, USUAL_PRACTICE, is_a, tidy
+from .vocabulary import (
+    DEFAULT,
+    LIKELY_DEFAULT,
+    NO_TREATMENT,
+    PERHAPS_DEFAULT,
+    USUAL_PRACTICE,
+    is_a,
+    negates,
+    tidy,
+)
 
 _READERS = {"rewards": read_table, "log": read_log, "counts": read_counts}
 
@@ -139,6 +148,8 @@ def _default_among(
         hinted = [
             place for place, name in enumerate(names) if is_a(PERHAPS_DEFAULT, name) or is_a(USUAL_PRACTICE, name)
         ]
+        if len(names) == 2:
+            hinted += [place for place in (0, 1) if negates(names[place], names[1 - place])]
         if hinted and not usual:
             usual = sorted({0, *hinted})
         if len(usual) > 1:

@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 import pyarrow.compute as pc
 
+from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
 from ...bounds.wording import counted
@@ -69,10 +70,12 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
             "transpose the table, or name each column as an arm."
         )
     grid.note_unused(columns)
+    if options.blank == "zero" and len(columns) == len(grid.columns):
+        _refuse_empty_rounds(grid)
     settle_blanks(grid, columns, options.blank)
     values = read_rewards(grid, columns, options)
     if not is_bare_array:
-        _check_end_rows(grid, values, options)
+        _check_end_rows(grid, values)
     if grid.has_header and (unnamed := next((column for column in columns if not column.name), None)):
         raise grid.error("it has no name, though the other arms do; name it in the header.", column=unnamed)
     names = [column.name or f"arm {arm}" for arm, column in enumerate(columns)]
@@ -90,6 +93,17 @@ def _may_be_rounds(columns: list[Column], rows: int) -> bool:
     is_wide = len(columns) > max(_MANY_ARMS, 4 * rows) and not any(name[:1].isalpha() for name in ends)
     # A time of day may well be an arm.
     return are_rounds or is_wide or all(DATE.fullmatch(name) and ":" not in name[:3] for name in ends)
+
+
+def _refuse_empty_rounds(grid: Grid) -> None:
+    """Where a blank is 0 and no column labels the rounds, an empty row may be a round."""
+    above = max((row for row in grid.set_aside.values() if row < grid.rows[0]), default=0)
+    for row in grid.empty_rows[grid.empty_rows > above].tolist():
+        if row < grid.rows[-1] or (grid.cell_counts is not None and grid.cell_counts[row - 1] > 1):
+            raise InputError(
+                f"{grid.source}, row {row}: the row is empty, so it may be a round in which every arm paid 0. "
+                "Write a 0 in each such row, or number the rounds in a first column; if it is no round, delete it."
+            )
 
 
 def _names_are_rewards(grid: Grid) -> bool:
@@ -249,16 +263,10 @@ def _is_arm(grid: Grid, column: Column, options: ReadOptions) -> bool:
     return True
 
 
-def _check_end_rows(grid: Grid, values: Floats, options: ReadOptions) -> None:
+def _check_end_rows(grid: Grid, values: Floats) -> None:
     """Refuse an end row that adds up or averages the others, unless the rewards are too few to rule out chance."""
     rows = values.shape[1] - 1
-    last = grid.rows[-_MANY_ROUNDS - _MOST_SUMMARIES :]
-    gaps = (
-        np.flatnonzero(np.diff(last) > 1)
-        if grid.is_document and rows > 2 * _MANY_ROUNDS and not options.blank
-        else np.zeros(0, int)
-    )
-    if len(gaps) == 1 and (apart := len(last) - 1 - gaps[0]) <= _MOST_SUMMARIES:
+    if rows > 2 * _MANY_ROUNDS and (apart := grid.rows_apart(_MOST_SUMMARIES)):
         problem = "the last rows stand apart, so they may sum up the others; delete them, or the empty row above them."
         raise grid.error(problem, rows + 1 - apart)
     for end, index, rest in ("last", rows, values[:, :-1]), ("first", 0, values[:, 1:]):

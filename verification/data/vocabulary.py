@@ -24,14 +24,18 @@ def are_neighbours(name: str, other: str) -> bool:
     return bool(name and other) and name[:-1] == other[:-1] and abs(ord(name[-1]) - ord(other[-1])) == 1
 
 
+def negates(name: str, other: str) -> bool:
+    negated = re.fullmatch(r"(?:no |not |non ?|un)(.+)", key(name))
+    return bool(negated and negated[1].removesuffix("s") == key(other).removesuffix("s"))
+
+
 def are_opposites(failures: str, successes: str) -> bool:
     """Whether two columns count what did not happen and what did, as `losses` and `wins`, or `no click` and `click`."""
     bad, good = key(failures), key(successes)
-    negated = re.fullmatch(r"(?:no |not |non ?|un)(.+)", bad)
     return (
         (bad, good) in (("losses", "wins"), ("no", "yes"), ("false", "true"), ("misses", "hits"))
         or (is_a(FAILURES, bad) and "success" in good)
-        or bool(negated and negated[1].removesuffix("s") == good.removesuffix("s"))
+        or negates(failures, successes)
     )
 
 
@@ -141,7 +145,8 @@ TREATED = re.compile(
 )
 NO_TREATMENT = re.compile(r"none|off|disabled|false")
 USUAL_PRACTICE = re.compile(
-    r"base|bau|business as usual|prod|production|stable|standard|previous|orig|before|pre|without|psa|vehicle"
+    r"base|bau|business as usual|prod|production|stable|standard|previous|orig|before|pre|without|psa|vehicle|"
+    r"pbo|soc|wild ?type|comparison|benchmark|regular|normal|classic"
 )
 """An arm of this name may be the default."""
 DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.*\((?:control|default|baseline)\)")

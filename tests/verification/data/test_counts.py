@@ -78,6 +78,7 @@ BAD_COUNTS = {
         "two exp",
     ),
     "an average under another name": (COUNTS + "Keskiarvo,6650,673\n", "is the average of the others"),
+    "a calculation below the table": (COUNTS + "\nProjected,50000,6500\n", "row 5: 'Projected' stands apart"),
     "revenue": ("arm,visitors,revenue\nOld,900,500\nNew,800,700\n", "--columns ARM,TRIALS,SUCCESSES"),
     "trials and failures": ("arm,trials,failures\nOld,100,90\nNew,100,80\n", "--columns ARM,TRIALS,SUCCESSES"),
     **{

@@ -86,3 +86,15 @@ def test_a_chance_of_treatment_around_one_half_is_told_from_the_own_arms(rows, s
         read_data(log=pulls | {"propensity": chance})
     own = read_data(log=pulls | {"propensity": np.where(is_treated, chance, 1 - chance)})
     assert own.means == pytest.approx([0.5, 0.5], abs=3 / rows**0.5)
+
+
+@pytest.mark.parametrize("rows", [50, 200, 1000])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_propensity_score_is_the_own_arms_chance_only_on_evidence(rows, seed):
+    rng = np.random.default_rng(seed)
+    chance = rng.uniform(0.4, 0.6, rows)
+    is_treated, paid = rng.random((2, rows)) < chance
+    pulls = {"treatment": is_treated * 1, "outcome": paid * 1, "propensity_score": chance}
+    with pytest.raises(InputError, match="If it is the chance of treatment"):
+        read_data(log=pulls)
+    assert read_data(log=pulls, propensity="propensity_score").weights

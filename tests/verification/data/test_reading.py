@@ -15,7 +15,14 @@ def test_an_arm_named_as_the_incumbent_is_the_default(name):
 
 @pytest.mark.parametrize(
     "names",
-    [("Gap", "Old Navy"), ("Blue", "v1 control"), ("Old", "Holdout"), ("B", "control2"), ("Express", "Standard")],
+    [
+        ("Gap", "Old Navy"),
+        ("Blue", "v1 control"),
+        ("Old", "Holdout"),
+        ("B", "control2"),
+        ("Express", "Standard"),
+        ("Contacted", "Not contacted"),
+    ],
 )
 def test_the_default_is_asked_for_where_names_and_order_leave_a_doubt(names):
     with pytest.raises(InputError, match="choose one with --default-arm"):

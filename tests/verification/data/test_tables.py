@@ -394,3 +394,10 @@ def test_a_rounded_average_below_a_table_is_no_round(saved, decimals, gap, seed)
 def test_a_column_named_as_a_rounds_feature_is_asked_about_beside_any_arms(saved, name):
     with pytest.raises(InputError, match="may describe the round"):
         read_data(rewards=saved(f"{name},red,blue\n1,0,1\n0,1,0\n0,0,0\n1,1,1\n"))
+
+
+@pytest.mark.parametrize("rows", [",\n1,\n,1\n", "1,\n,\n,1\n", "1,\n,1\n,\n"])
+def test_where_a_blank_is_zero_an_empty_row_may_be_a_round(saved, rows):
+    with pytest.raises(InputError, match="may be a round in which every arm paid 0"):
+        read_data(rewards=saved(f"A,B\n{rows}"), blank="zero")
+    assert read_data(rewards=saved("Spring\n\nA,B\n1,\n,1\n\n"), blank="zero").table.tolist() == [[1, 0], [0, 1]]
