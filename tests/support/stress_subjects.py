@@ -3,6 +3,8 @@
 import math
 import time
 
+import numpy as np
+
 
 class Exp3:
     def __init__(self, setting, rng):
@@ -101,6 +103,25 @@ class EpsilonGreedy(Greedy):
 
     def choose(self, context):
         return int(self.rng.integers(self.arms)) if self.rng.random() < self.epsilon else super().choose(context)
+
+
+class DiagonalLinUCB:
+    """It keeps only the diagonal of V, so its estimate is biased where actions are not along the axes."""
+
+    deterministic = True
+
+    def __init__(self, setting, rng):
+        self.radius, self.round = setting.params["radius"], 0
+        self.gram, self.sums = np.full(setting.dimension, float(setting.params["lambda"])), np.zeros(setting.dimension)
+
+    def choose(self, actions):
+        self.actions, self.round = actions, self.round + 1
+        widths = np.sqrt(actions**2 @ (1 / self.gram))
+        return int((actions @ (self.sums / self.gram) + self.radius(self.round) * widths).argmax())
+
+    def update(self, arm, reward):
+        self.gram += self.actions[arm] ** 2
+        self.sums += reward * self.actions[arm]
 
 
 class OnGains(Exp3):

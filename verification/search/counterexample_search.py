@@ -18,8 +18,8 @@ from ..spaces.space import HORIZON
 from .best_trials import BestTrials
 from .confirmation import ConfirmationTest, Refutation, shrunk
 from .extremes import extremes
-from .frequent_lock_on import FrequentLockOnSearch
 from .linear_regret import LinearRegretSearch
+from .quantile_growth import QuantileGrowthSearch
 from .regret_growth import GrowthSearch
 from .runner import TrialRunner
 from .small_rates import SmallRateSearch
@@ -155,7 +155,7 @@ class CounterexampleSearch:
             heuristics += [_Heuristic(partial(step, claim), share / len(claims), claim=claim) for step, share in steps]
             step = partial(self._try_extreme, claim, extremes(runner, claim))
             heuristics.append(_Heuristic(step, (6 if is_plain else 2) / len(claims), work=0.1 / len(claims)))
-        heuristics += [_Heuristic(self._climb_joint_claim, 2), _Heuristic(self._try_small_rate, 1.5)]
+        heuristics += [_Heuristic(self._climb_joint_claim, 2), _Heuristic(self._try_small_rate, 2.2)]
         means = [claim for claim in claims if GrowthSearch.suits(self.first.check(claim))]
         growths = [GrowthSearch(runner, self.best_trials, claim) for claim in means]
         for growth in growths:
@@ -165,10 +165,10 @@ class CounterexampleSearch:
         for search in self.linear_regret.values():
             share = (3 if not runner.query.theorem.game.is_stochastic else 10 if is_plain else 5) / len(regrets)
             heuristics.append(_Heuristic(partial(self._seek_linear_regret, search), share, work=share * 0.1))
-        rates = [claim for claim in claims if FrequentLockOnSearch.suits(self.first.check(claim))]
-        for claim in rates:
-            lock_ons = FrequentLockOnSearch(runner, self.best_trials, claim)
-            heuristics.append(_Heuristic(lock_ons.step, 3 / len(rates), work=0.3 / len(rates)))
+        rates = [claim for claim in claims if QuantileGrowthSearch.suits(self.first.check(claim))]
+        quantiles = [QuantileGrowthSearch(runner, self.best_trials, claim) for claim in rates]
+        heuristics += [_Heuristic(each.step, 3 / len(rates), work=0.3 / len(rates)) for each in quantiles]
+        last_steps = [each.finish for each in growths] + [each.finish for each in quantiles]
         # Long runs wait until the short ones have had their chance.
         heuristics[1].work = heuristics[1].share * 0.1
         # A number of instances to try stands in for the effort.
@@ -182,8 +182,8 @@ class CounterexampleSearch:
             has_more = self._idle < _IDLE_TURNS_TO_END or runner.held_back_a_job
             tried_enough = runner.instances >= self.most_instances
             self.made_the_effort = self.most_instances == math.inf or tried_enough or not has_more
-            for growth in () if tried_enough else growths:
-                growth.finish()
+            for finish in () if tried_enough else last_steps:
+                finish()
             self._settle_suspects(effort * _OVERRUN)
             if any(trial.ratios[claim].low > 1 for claim, trial in self._suspects()):
                 self._settle_suspects(effort * _EFFORTS_FOR_A_CLEAR_FAILURE)

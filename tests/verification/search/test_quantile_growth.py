@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+import stress_subjects as subjects
+from regretproof.algorithms.engine.engine import Engine
+from regretproof.verification.search.counterexample_search import CounterexampleSearch
+from regretproof.verification.search.quantile_growth import QuantileGrowthSearch
+from regretproof.verification.search.runner import TrialRunner
+from regretproof.verification.spaces.query import TheoremQuery
+
+
+@pytest.mark.parametrize(
+    ("keywords", "is_suspect"), [({"policy": "index:mean + sqrt(2*log(1/delta)/pulls)"}, True), ({}, False)]
+)
+def test_an_index_without_its_union_bound_is_a_suspect(keywords, is_suspect):
+    runner = TrialRunner(TheoremQuery("ucb-high-probability", keywords), Engine(1), 0)
+    best = CounterexampleSearch(runner, 1e-3, 0, np.inf).best_trials
+    search = QuantileGrowthSearch(runner, best, "regret")
+    for _ in range(4):
+        search.step()
+    assert best.of("regret") and bool(best.suspects("regret")) == is_suspect
+
+
+def test_a_near_miss_with_linear_regret_is_a_suspect_at_a_longer_horizon():
+    runner = TrialRunner(TheoremQuery("linucb", {"policy": subjects.DiagonalLinUCB, "sigma": 0.1}), Engine(1), 0)
+    best = CounterexampleSearch(runner, 1e-3, 0, np.inf).best_trials
+    runner.instances = 10  # A user's code gets only small jobs on the first few.
+    trial = runner.trial(runner.candidate(runner.query.space.point({"horizon": 2000})), "regret")
+    runner.run(trial, 2)
+    best.keep_if_best(trial, "regret")
+    assert not best.suspects("regret")
+    QuantileGrowthSearch(runner, best, "regret").finish()
+    assert best.suspects("regret")
