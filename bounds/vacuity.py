@@ -152,6 +152,13 @@ def _longest_horizon(applied: InstantiatedTheorem, claim: Claim) -> int:
     sums = chain(formulas, map(applied.scope.expand, formulas)) if _sums_over_rounds(formulas) else ()
     over_rounds = any(limits.has(n) for each in sums for limits in index_ranges(each))
     top = _LONGEST_SUMMED_HORIZON if over_rounds else LONGEST_HORIZON
+    while over_rounds and claim.bound is not None and top > applied.instance.horizon:
+        # A sum may have several terms a round.
+        try:
+            applied.scope.with_values(n=top).evaluate(applied.bound(claim))
+            break
+        except InputError:
+            top = max(applied.instance.horizon, top // 4)
     own = min(applied.instance.horizon, top)
     return _Sweep(applied, n).last_where(True, _assumptions(applied), own, top) or own
 

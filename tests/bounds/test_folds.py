@@ -94,3 +94,8 @@ def test_the_printed_bound_of_a_users_theorem_reads_back_with_symbols_that_its_g
     claim = replace(stated.claims[0], bound=sympy.sympify("sigma*n + i_star"), bound_at_any_tuning=None)
     own = replace(stated, name="mine", policy="exp3", free=(), claims=[claim])
     assert read_formula(formula_text(claim.bound), own) == claim.bound
+
+
+def test_a_sum_with_several_terms_a_round_is_not_refused_for_horizons_that_were_not_asked():
+    found = bound("ucb1", horizon=1000, bound="sum(1/t for t in 1..10*n)").bounds["regret"]
+    assert found == pytest.approx(sum(1 / t for t in range(1, 10_001)))

@@ -13,7 +13,7 @@ from .trials import Candidate, Trial
 _GAPS, _DELTA, _RUNS = (0.3, 0.1, 0.03, 0.01), 0.1, 128
 _PAST_THE_BOUND = 2
 _MOST_OF_THE_EFFORT, _FOR_LONGER_TRIALS = 0.15, (0.3, 1.0)
-_NEAR_RATIO, _RISE, _LEAST_HORIZON, _TRIALS_FOLLOWED = 0.4, 1.3, 100, 2
+_NEAR_RATIO, _RISING_POWER, _LEAST_HORIZON, _TRIALS_FOLLOWED = 0.4, 0.25, 100, 2
 
 
 class QuantileGrowthSearch:
@@ -40,7 +40,10 @@ class QuantileGrowthSearch:
         for trial in sorted(near, key=self._ratio, reverse=True)[:_TRIALS_FOLLOWED]:
             for share in _FOR_LONGER_TRIALS:
                 longer = None if self._best.suspects(self._claim) else self._longer(trial, share)
-                if not (longer and self._ratio(longer) > _RISE * self._ratio(trial)):
+                if not longer:
+                    break
+                stretch = longer.candidate.point["horizon"] / trial.candidate.point["horizon"]
+                if self._ratio(longer) < stretch**_RISING_POWER * self._ratio(trial):
                     break
                 trial = longer
 
