@@ -1,6 +1,5 @@
 """A log: a row for each pull, with its arm, its reward and perhaps its propensity."""
 
-import operator
 import re
 from collections.abc import Mapping
 from decimal import Decimal
@@ -179,15 +178,23 @@ def _refuse_repeated_export(grid: Grid, used: list[Column]) -> None:
     if grid.repeats_header and half > _MANY_PULLS and all(each.cells[:half].equals(each.cells[half:]) for each in used):
         raise grid.error("the rows from here repeat all those before; delete the copies.", half)
     labels = (each for each in grid.columns if is_a(SUBJECT_ID, each.name) or ":" in each.text(0))
-    stamp = next((each for each in labels if each not in used and len(set(each.texts(0, 4))) == 4), None)
+    stamp = next((each for each in labels if each not in used and _has_distinct_run(each, 0)), None)
     if stamp is None:
         return
-    for index in np.linspace(0, len(grid.rows) - _RUN, _PLACES).astype(int).tolist():
+
+    def run_from(start: int) -> list[list[str]]:
+        return [column.texts(start, _RUN) for column in grid.columns if column.name]
+
+    places = np.linspace(0, len(grid.rows) - _RUN, _PLACES).astype(int).tolist()
+    for index in (each for each in places if _has_distinct_run(stamp, each)):
         for other in where(pc.equal(stamp.cells, stamp.cells[index]).fill_null(False))[:_PLACES].tolist():
-            runs = ([column.texts(start, _RUN) for column in grid.columns if column.name] for start in (index, other))
-            if abs(other - index) >= _RUN and len(set(stamp.texts(index, _RUN))) == _RUN and operator.eq(*runs):
+            if abs(other - index) >= _RUN and run_from(index) == run_from(other):
                 problem = f"the rows from here repeat those from row {grid.rows[min(index, other)]}; delete the copies."
                 raise grid.error(problem, max(index, other))
+
+
+def _has_distinct_run(column: Column, start: int) -> bool:
+    return len(set(column.texts(start, _RUN))) == _RUN
 
 
 def _check_set_aside(grid: Grid, names: list[str]) -> None:

@@ -147,8 +147,8 @@ class CounterexampleSearch:
         """Let the heuristics take turns, by the work done and not by the clock, so that load can only cut it short."""
         runner, claims = self.runner, [claim for claim in self.best_trials.claims if self.has_own_search(claim)]
         # A run in which exponential weights overflow takes most of a plain policy's effort, so it needs an adversary.
-        is_plain = runner.cost_model.plain_python
-        share, reach = (0.7, 20) if not is_plain else (1, 0.3) if runner.query.theorem.game.is_stochastic else (14, 20)
+        is_plain, is_stochastic = runner.cost_model.plain_python, runner.cost_model.is_stochastic
+        share, reach = (0.7, 20) if not is_plain else (1, 0.3) if is_stochastic else (14, 20)
         heuristics = [_Heuristic(self._follow_up, 3), _Heuristic(partial(self._try_long_horizon, reach), share)]
         for claim in claims:
             steps = (self._explore, 2), (self._climb, 4), (self._deepen, 0.7)
@@ -163,7 +163,7 @@ class CounterexampleSearch:
         regrets = [claim for claim in claims if LinearRegretSearch.suits(self.first.check(claim))]
         self.linear_regret = {each: LinearRegretSearch(self.best_trials, self.confirmation, each) for each in regrets}
         for search in self.linear_regret.values():
-            share = (3 if not runner.query.theorem.game.is_stochastic else 10 if is_plain else 5) / len(regrets)
+            share = (3 if not is_stochastic else 10 if is_plain else 5) / len(regrets)
             heuristics.append(_Heuristic(partial(self._seek_linear_regret, search), share, work=share * 0.1))
         rates = [claim for claim in claims if QuantileGrowthSearch.suits(self.first.check(claim))]
         quantiles = [QuantileGrowthSearch(runner, self.best_trials, claim) for claim in rates]

@@ -6,7 +6,7 @@ from ..checks.base import Check
 from ..checks.rates import RateCheck
 from ..spaces.space import HORIZON
 from .best_trials import BestTrials
-from .regret_growth import TWO_ARMS, linear_growth
+from .regret_growth import TWO_ARMS, linear_growth_from
 from .runner import TrialRunner
 from .trials import Candidate, Trial
 
@@ -53,13 +53,9 @@ class QuantileGrowthSearch:
     def _longer(self, trial: Trial, share_of_effort: float) -> Trial | None:
         """At the horizon where a linear regret would be well past the bound, or as near as the work allows."""
         runner, point, cost_model = self._runner, trial.candidate.point, self._runner.cost_model
-        later = runner.candidate({**point, "horizon": 4 * point["horizon"]})
-        if not (later and "horizon" in runner.query.space.free(point)):
-            return None
         claim = runner.query.claim(self._claim)
-        if not (
-            exponent := linear_growth(*(each.applied.bound_value(claim) or 0 for each in (trial.candidate, later)))
-        ):
+        exponent = linear_growth_from(runner, point, claim, trial.candidate.applied.bound_value(claim) or 0)
+        if not (exponent and "horizon" in runner.query.space.free(point)):
             return None
         wanted = point["horizon"] * (_PAST_THE_BOUND / self._ratio(trial)) ** (1 / exponent)
         runs, work = max(2, cost_model.fewest_runs), share_of_effort * cost_model.effort * runner.job_scale

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ...bounds.model import Claim
 from ..checks.base import Check
 from ..checks.means import LowerMeanCheck, MeanCheck
 from ..spaces.parameters import Point
@@ -93,7 +94,7 @@ class GrowthSearch:
         ratio, horizon = trial.tightness(check).ratio, point["horizon"]
         if not (0 < ratio < _CLEAR_RATIO and "horizon" in self.space.free(point)):
             return
-        if not (exponent := self._linear_growth(point, check)):
+        if not (exponent := linear_growth_from(self.runner, point, check.claim, check.limit)):
             return
         crossing = horizon * max(1, 1 / ratio) ** (1 / exponent)
         if crossing > HORIZON.values[-1]:
@@ -113,10 +114,12 @@ class GrowthSearch:
             forecast, is_about_to_fail = cost_at(crossing).of_run, is_rising and crossing <= longer
             self._leads.append(_Lead({**point, "horizon": longer}, runs, ratio, forecast, is_about_to_fail))
 
-    def _linear_growth(self, point: Point, check: Check) -> float | None:
-        longer = self.runner.candidate({**point, "horizon": _LONGER * point["horizon"]})
-        bound = longer.applied.bound_value(check.claim) if longer else None
-        return None if bound is None else linear_growth(check.limit, bound)
+
+def linear_growth_from(runner: TrialRunner, point: Point, claim: Claim, bound: float) -> float | None:
+    """`linear_growth` of a claim that has this bound at the point."""
+    longer = runner.candidate({**point, "horizon": _LONGER * point["horizon"]})
+    later = longer.applied.bound_value(claim) if longer else None
+    return None if later is None else linear_growth(bound, later)
 
 
 def least_exploring(runner: TrialRunner) -> Point:
