@@ -59,8 +59,8 @@ class Block:
         self.control = Control(*np.zeros((len(Control._fields), 1), np.int64))
         self.exposed: dict[str, Any] = {}
         self.faults: list[Callable[[], BaseException | None]] = []
-        self.answers: list[Any] = []
-        """What the current Python step has got so far, run by run. Its length says which run is being asked."""
+        self.waits = 0
+        """How often it has waited for another block, which is no hang."""
         self.user_code: list[tuple[Any, Any]] = []
         """Each class of a user's that plays here, with its params."""
         self.copy_of_code: list[Callable[[], list[tuple[Any, Any]]]] = []

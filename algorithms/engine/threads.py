@@ -186,7 +186,8 @@ class _Progress(NamedTuple):
 
 def _has_moved(identity: int, block: Block, progress: dict[int, _Progress], patience: float) -> bool:
     """Whether the block has moved since the last poll. If it has stood still for `patience`, that is an error."""
-    position = id(block), int(block.control.first_run[0]), int(block.control.t[0]), len(block.answers)
+    call = call_in_progress(identity)
+    position = id(block), int(block.control.first_run[0]), int(block.control.t[0]), block.waits, call and call[:2]
     now, last = time.monotonic(), progress.get(identity)
     if last is None or last.position != position or not _is_playing(identity):
         progress[identity] = _Progress(position, now, 0.0)
@@ -195,7 +196,6 @@ def _has_moved(identity: int, block: Block, progress: dict[int, _Progress], pati
     progress[identity] = _Progress(position, now, last.still_for + min(now - last.seen_at, 2 * POLL_SECONDS))
     if progress[identity].still_for < patience:
         return False
-    call = call_in_progress(identity)
     who, place, stack = call or ("A compiled step", block.place(0 if block.runs == 1 else None), "")
     raise UserCodeError(
         f"{who} has not returned for {patience:g} s, {place}. If it is only slow, raise --patience."

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
+from itertools import compress
 from operator import index
 from typing import Any, NamedTuple
 
@@ -55,7 +56,7 @@ def _active_runs(now: Now) -> list[int] | None:
 
 def _attach_choices(objects: UserObjects, context: Callable[[], Any]) -> None:
     """Plain loops, since the lists of `UserObjects.ask` would cost more than most policies do."""
-    block, answers, arms = objects.block, objects.block.answers, objects.block.arms
+    block, arms, is_wrapped = objects.block, objects.block.arms, objects.block.now.wrapped
     active, arm, reward = block.now.active.data, block.now.arm.data, block.now.reward.data
     policies: list[tuple[int, Any]] = []
 
@@ -65,33 +66,25 @@ def _attach_choices(objects: UserObjects, context: Callable[[], Any]) -> None:
     @calls_users_method
     def choose() -> None:
         shown = context()
-        answers.clear()
-        for run, policy in policies:
-            if active[run]:
-                try:
-                    answer = policy.choose(shown)
-                except (Exception, SystemExit) as error:
-                    raise objects.raised("choose", error) from error
-                try:
-                    arm[run] = answer
-                    if arm[run] >= arms:
-                        raise ValueError
-                except (TypeError, ValueError, OverflowError):
-                    raise objects.impossible(
-                        "choose", run, answer, f"an arm: an integer from 0 to {arms - 1}"
-                    ) from None
-            answers.append(None)
+        for run, policy in compress(policies, active) if is_wrapped else policies:
+            try:
+                answer = policy.choose(shown)
+            except (Exception, SystemExit) as error:
+                raise objects.raised("choose", error, run) from error
+            try:
+                arm[run] = answer
+                if arm[run] >= arms:
+                    raise ValueError
+            except (TypeError, ValueError, OverflowError):
+                raise objects.impossible("choose", run, answer, f"an arm: an integer from 0 to {arms - 1}") from None
 
     @calls_users_method
     def update() -> None:
-        answers.clear()
-        try:
-            for run, policy in policies:
-                if active[run]:
-                    policy.update(arm[run], reward[run])
-                answers.append(None)
-        except (Exception, SystemExit) as error:
-            raise objects.raised("update", error) from error
+        for run, policy in compress(policies, active) if is_wrapped else policies:
+            try:
+                policy.update(arm[run], reward[run])
+            except (Exception, SystemExit) as error:
+                raise objects.raised("update", error, run) from error
 
     block.in_python("start", start)
     block.in_python("choose", choose)

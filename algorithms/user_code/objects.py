@@ -86,24 +86,18 @@ class UserObjects:
         return self.block.seeding.with_own_draws(self._objects, methods, self._runs, self.block.control.t)
 
     def _collect(self, method: str, calls: Iterable[Any], among: list[int] | None) -> list[Any]:
-        answers = self.block.answers
-        answers.clear()
+        answers: list[Any] = []
         try:
             answers.extend(calls)
             # A StopIteration from the user's code would otherwise end the loop as if all had answered.
             if len(answers) < (self.block.runs if among is None else len(among)):
                 raise RuntimeError("StopIteration was raised")
         except (Exception, SystemExit) as error:
-            raise self.raised(method, error, among) from error
-        return answers.copy()
+            raise self.raised(method, error, _awaited(answers, among)) from error
+        return answers
 
-    def raised(self, method: str, error: BaseException, among: list[int] | None = None) -> UserCodeError:
-        return UserCodeError(f"{self.name}.{method} raised {self.place(among)}:\n{users_traceback(error)}")
-
-    def place(self, among: list[int] | None) -> str:
-        """The round, the seed and the run whose answer is awaited."""
-        answered = len(self.block.answers)
-        return self.block.place(among[min(answered, len(among) - 1)] if among else answered)
+    def raised(self, method: str, error: BaseException, run: int) -> UserCodeError:
+        return UserCodeError(f"{self.name}.{method} raised {self.block.place(run)}:\n{users_traceback(error)}")
 
     def impossible(self, method: str, run: int, answer: Any, rule: str) -> UserCodeError:
         return UserCodeError(
@@ -138,6 +132,11 @@ class UserObjects:
         return array
 
 
+def _awaited(answers: list[Any], among: list[int] | None) -> int:
+    """The run whose answer comes next."""
+    return among[min(len(answers), len(among) - 1)] if among else len(answers)
+
+
 def may_have(maker: Any, method: str) -> bool:
     """Whether its objects could have this method: a wrapper may forward it, and a factory may return anything."""
     forwards = not isinstance(maker, type) or hasattr(maker, "__getattr__")
@@ -168,16 +167,19 @@ def _names(maker: Any, attribute: str, *operations: str) -> bool:
 
 
 def calls_users_method(step: Callable[[], None]) -> Callable[[], None]:
-    """Mark a step that calls the method of its own name on each of its `objects`, and counts them in `answers`."""
+    """Mark a step that calls the method of its own name on its `objects`, for one `run` after another."""
     _CALLERS.add(step.__code__)
     return step
 
 
-def _call_in(frame: FrameType) -> tuple[UserObjects, str, list[int] | None] | None:
-    """If this frame calls users' objects: which, their method, and the runs that it asks."""
+def _call_in(frame: FrameType) -> tuple[UserObjects, str, int] | None:
+    """If this frame calls users' objects: which, their method, and the run that it asks."""
     if frame.f_code is UserObjects._collect.__code__:
-        return frame.f_locals["self"], frame.f_locals["method"], frame.f_locals["among"]
-    return (frame.f_locals["objects"], frame.f_code.co_name, None) if frame.f_code in _CALLERS else None
+        names = frame.f_locals
+        return names["self"], names["method"], _awaited(names.get("answers", []), names["among"])
+    if frame.f_code in _CALLERS:
+        return frame.f_locals["objects"], frame.f_code.co_name, frame.f_locals.get("run", 0)
+    return None
 
 
 def objects_calling(frame: FrameType) -> UserObjects | None:
@@ -191,9 +193,9 @@ def call_in_progress(thread: int) -> tuple[str, str, str] | None:
     inside: list[Any] = []
     for frame, line in traceback.walk_stack(top) if top else ():
         if found := _call_in(frame):
-            objects, method, among = found
+            objects, method, run = found
             stack = "".join(traceback.StackSummary.extract(reversed(inside)).format()).rstrip()
-            return f"{objects.name}.{method}", objects.place(among), stack
+            return f"{objects.name}.{method}", objects.block.place(run), stack
         if not is_internal(frame.f_code.co_filename):
             inside.append((frame, line))
     return None

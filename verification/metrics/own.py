@@ -84,11 +84,10 @@ class FunctionValues:
                 yield Run(parts)
 
         def finish() -> None:
-            # Waiting for another block is no hang.
             while not _one_block_at_a_time.acquire(timeout=0.05):
                 if block.control.halt[0]:
                     return
-                block.answers.append(None)
+                block.waits += 1
             try:
                 values[:] = calls.values(runs(block.runs))
                 calls.require_the_same(values[0], runs(1))
