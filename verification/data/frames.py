@@ -81,6 +81,14 @@ def refuse_keys_of_two_readings(value: Mapping[Any, Any], kind: str) -> None:
         )
 
 
+def as_mapping(value: Any) -> Any:
+    """A series with each arm's rewards, as `groupby(arm).apply(list)` makes it, as a mapping; else the value."""
+    is_grouped = hasattr(value, "iloc") and value.ndim == 1 and value.index.name and value.index.is_unique
+    if is_grouped and all(is_sequence(each) and not isinstance(each, tuple | Mapping) for each in value):
+        return {arm: tuple(rewards) for arm, rewards in value.items()}
+    return value
+
+
 def is_numbered(frame: Any) -> bool:
     """Whether a pandas frame's columns have the default labels."""
     return bool(frame.ndim > 1 and list(frame.columns) == list(range(frame.shape[1])))
@@ -142,7 +150,7 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
     if hasattr(value, "__arrow_c_stream__"):
         table = pa.table(value)
         labels = ["index" if name.startswith("__index_level_") else name for name in table.column_names]
-        return list(zip(labels, table.columns, strict=True))
+        return [*zip(labels, table.columns, strict=True), *_named_ranges(table)]
     if hasattr(value, "toarray"):
         check_size(source, value.shape[0], value.shape[-1])
         value = value.toarray()
@@ -169,6 +177,13 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
         if not is_sequence(row) or len(row) != len(rows[0]):
             raise InputError(f"{source}, row {index}: each row must be a sequence, and as long as the first.")
     return [("", cells) for cells in zip(*rows, strict=True)]
+
+
+def _named_ranges(table: pa.Table) -> list[tuple[str, Any]]:
+    """pandas saves an index of even steps as its ends, and not as a column."""
+    indices = (each for each in (table.schema.pandas_metadata or {}).get("index_columns", ()) if isinstance(each, dict))
+    named = ((each["name"], np.arange(each["start"], each["stop"], each["step"])) for each in indices if each["name"])
+    return [(text_of(name), labels) for name, labels in named if len(labels) == len(table)]
 
 
 def _with_labels(values: Any) -> Any:

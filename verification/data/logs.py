@@ -183,7 +183,7 @@ def _refuse_repeated_export(grid: Grid, used: list[Column]) -> None:
         return
 
     def run_from(start: int) -> list[list[str]]:
-        return [column.texts(start, _RUN) for column in grid.columns if column.name]
+        return [column.texts(start, _RUN) for column in grid.columns if column.name or not grid.has_header]
 
     places = np.linspace(0, len(grid.rows) - _RUN, _PLACES).astype(int).tolist()
     for index in (each for each in places if _has_distinct_run(stamp, each)):

@@ -14,6 +14,8 @@ from .grid import HEAD_ROWS, Column
 from .vocabulary import CLOCK, CYCLE, DATE, MONTHS, is_a
 
 _ANY_LEAP_YEAR = datetime(2000, 1, 1)
+_MOST_FALLS = 0.25
+"""A finer clock may start again now and then, as the hours do within a week."""
 
 
 def out_of_order(labels: Sequence[Column]) -> Column | None:
@@ -26,7 +28,20 @@ def out_of_order(labels: Sequence[Column]) -> Column | None:
             return column
         if readings and (is_cycle or is_a(CLOCK, column.name) or DATE.fullmatch(column.text(0))):
             clocks[column] = any(_rises(each, is_cycle) for each in readings)
-    return None if any(clocks.values()) else next(iter(clocks), None)
+    if not any(clocks.values()):
+        return next(iter(clocks), None)
+    pairs = ((coarse, fine) for coarse in clocks for fine in clocks if clocks[coarse] and not clocks[fine])
+    return next((fine for coarse, fine in pairs if _falls_within(coarse, fine)), None)
+
+
+def _falls_within(coarse: Column, fine: Column) -> bool:
+    """Whether it often falls while the other stands still, as times do where each day's newest row comes first."""
+    days = coarse.texts()
+    for times in (each for each in _readings(fine.texts()) if len(each) == len(days)):
+        steps = [(times[row - 1], times[row]) for row in range(1, len(days)) if days[row - 1] == days[row]]
+        if sum(before > after for before, after in steps) > _MOST_FALLS * len(steps):
+            return True
+    return False
 
 
 def _sample(column: Column, is_cycle: bool) -> list[str]:

@@ -7,26 +7,28 @@ from typing import Any
 
 import numpy as np
 
-from ...bounds.errors import InputError, unknown_name
+from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.wording import listed
 from .counts import read_counts
+from .default_arm import default_among
 from .derived import refuse_pooled_arm
 from .files import read_file
-from .frames import counts_by_arm, counts_by_row, grid_of, is_by_arm, is_numbered, refuse_keys_of_two_readings
+from .frames import (
+    as_mapping,
+    counts_by_arm,
+    counts_by_row,
+    grid_of,
+    is_by_arm,
+    is_numbered,
+    refuse_keys_of_two_readings,
+)
 from .grid import Column, quoted, text_of
 from .layout import find_table, refuse_split_numbers
 from .logs import read_log, read_samples
 from .options import ReadOptions
 from .tables import read_table
 from .vocabulary import (
-    DEFAULT,
-    LIKELY_DEFAULT,
-    NO_TREATMENT,
-    PERHAPS_DEFAULT,
-    USUAL_PRACTICE,
-    is_a,
-    negates,
     tidy,
 )
 
@@ -81,6 +83,7 @@ def read_data(
     )
     if kind == "rewards" and least_arms == 1 and _is_flat(value):
         value = value[:, None] if isinstance(value, np.ndarray) else [[each] for each in value]
+    value = as_mapping(value) if kind == "log" else value
     is_file, are_keys_arms = isinstance(value, str | os.PathLike), columns is None and is_by_arm(value)
     if sheet is not None and not is_file:
         raise InputError(f"sheet is given, but {kind} is no workbook; drop it.")
@@ -119,7 +122,7 @@ def read_data(
     if data.samples:
         refuse_pooled_arm(source, names, data.samples, options)
     first = "the first by name" if data.samples and notes else "the first"
-    default, why = _default_among(names, options.default_arm, marked, hints if len(names) > 1 else [], first)
+    default, why = default_among(names, options.default_arm, marked, hints if len(names) > 1 else [], first)
     on_default = [f"The default arm is {quoted(names[default])}{why}."] if len(names) > 1 else []
     flags = options.arguments(sheet=sheet)
     return replace(
@@ -134,35 +137,3 @@ def _is_flat(value: Any) -> bool:
     if isinstance(value, np.ndarray):
         return value.ndim == 1 and not value.dtype.names
     return isinstance(value, list | tuple) and all(map(np.isscalar, value))
-
-
-def _default_among(
-    names: list[str], wanted: str | None, marked: dict[str, Column], hints: list[str], first: str
-) -> tuple[int, str]:
-    """The default's place, and why it was taken."""
-    if wanted is None:
-        usual = [place for place, name in enumerate(names) if DEFAULT.fullmatch(name) or name in marked]
-        usual = usual or [place for place, name in enumerate(names) if is_a(LIKELY_DEFAULT, name)]
-        usual = usual or [place for place, name in enumerate(names) if is_a(NO_TREATMENT, name)]
-        # A weaker word, or one within a longer name, is only a hint, which competes with the first place.
-        hinted = [
-            place for place, name in enumerate(names) if is_a(PERHAPS_DEFAULT, name) or is_a(USUAL_PRACTICE, name)
-        ]
-        if len(names) == 2:
-            hinted += [place for place in (0, 1) if negates(names[place], names[1 - place])]
-        if hinted and not usual:
-            usual = sorted({0, *hinted})
-        if len(usual) > 1:
-            candidates = listed([quoted(names[place]) for place in usual])
-            raise InputError(f"Each of {candidates} may be the default arm; choose one with --default-arm NAME.")
-        if hints and not usual:
-            raise InputError(
-                f"The data's {hints[0]} may say which arm is the default; choose it with --default-arm NAME."
-            )
-        place = usual[0] if usual else 0
-        why = f"by {marked[names[place]]}" if names[place] in marked else "by its name" if usual else first
-        return place, f", {why}; --default-arm chooses another"
-    alike = [place for place, each in enumerate(names) if each.casefold() in (wanted.casefold(), f"arm {wanted}")]
-    if wanted not in names and len(alike) != 1:
-        raise unknown_name("arm", wanted, names)
-    return names.index(wanted) if wanted in names else alike[0], ""

@@ -8,38 +8,36 @@ import re
 import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise, starmap
 
 import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .grid import HEAD_ROWS, Column, Grid
-from .labels import counts_rows, encoded
-from .numerals import TRUTH, has_sign, holds_numbers, is_number
+from .default_arm import default_marks, may_mark_the_default, note_marks, note_marks_in_names
+from .grid import HEAD_ROWS, Column, Grid, text_of
+from .labels import counts_rows, encoded, is_missing
+from .numerals import has_sign, holds_numbers, is_number
 from .options import ReadOptions
 from .vocabulary import (
     ARM,
     BESIDE_COUNTS,
     DATE,
-    DEFAULT,
     DESCRIBES_THE_PULL,
     INCUMBENT,
     INDEX,
-    LIKELY_DEFAULT,
     ONE_OF_A_SERIES,
     PERHAPS_DEFAULT,
-    TREATED,
+    SUBJECT,
     are_neighbours,
     are_opposites,
     is_a,
     key,
 )
 
-_FLAGS = TRUTH | {"t": "1", "y": "1", "x": "1", "1.0": "1", "f": "0", "n": "0", "0.0": "0"}
 _FRACTION = re.compile(r"[-+<]? ?(?:0?[.,]\d+|\d+[.,](?:[1-9]\d?|0[1-9]|\d{4,}))(?:[eE]-\d+)?")
 """A number that is not whole under either decimal mark."""
+_FEW_SUBJECTS, _FEW_OF_THEM, _FAR_FEWER = 5, 0.05, 0.2
 _MOST_KINDS = 20
 """A column with more distinct numbers measures something, and does not sort the rows."""
 
@@ -61,29 +59,20 @@ class Roles:
 
 def account_for_columns(grid: Grid, roles: Roles, options: ReadOptions, settled: Sequence[Column | None] = ()) -> None:
     """Note the arms that a column marks as the default, and ask about one that may give the rows another reading."""
-    has_default = any(is_a(LIKELY_DEFAULT, name) or DEFAULT.fullmatch(name) for name in roles.names)
-    if not has_default and (marks := _default_marks(roles.arm, roles.names)) is not None:
-        _note_defaults(grid, roles.arm, roles.names, marks)
+    note_marks_in_names(grid, roles.arm, roles.names)
     for column in (each for each in grid.columns if each not in (roles.arm, *roles.numbers, *settled)):
-        if _marks_the_default(grid, column, roles):
+        if note_marks(grid, column, roles.names, roles.arms):
             continue
-        if not (options.columns or _is_constant(column)) and (doubt := _doubt(column, roles, options)):
+        groups = _groups_of_arms(column, roles)
+        if not (options.columns or _is_constant(column)) and (doubt := _doubt(column, groups, roles, options)):
             used = ",".join(_spelling(each) for each in (roles.arm, *roles.numbers))
             spelling = "ARM,TRIALS,SUCCESSES" if roles.are_counts else "ARM,REWARD"
             raise grid.error(
                 f"{column} {doubt}. Name the columns to read, as --columns {spelling}: "
                 f"--columns {shlex.quote(used)} leaves this one out, and reads every row."
             )
-        if _may_mark_the_default(column, roles):
+        if is_a(PERHAPS_DEFAULT, column.name) or (groups is not None and may_mark_the_default(column)):
             grid.default_hints.append(str(column))
-
-
-def _may_mark_the_default(column: Column, roles: Roles) -> bool:
-    """Whether its name speaks of a control, or it tells the arms apart by such words, or by true and false."""
-    labels = set(column.texts())
-    are_flags = len(labels) == 2 and all(_FLAGS.get(each.casefold(), each) in ("0", "1", "") for each in labels)
-    may_tell = are_flags or any(is_a(PERHAPS_DEFAULT, label) for label in labels - {column.text(0)})
-    return is_a(PERHAPS_DEFAULT, column.name) or (may_tell and _groups_of_arms(column, roles) is not None)
 
 
 def _spelling(column: Column) -> str:
@@ -94,17 +83,22 @@ def _is_constant(column: Column) -> bool:
     return len(set(column.texts())) == 1 and len(pc.unique(column.cells)) == 1
 
 
-def _doubt(column: Column, roles: Roles, options: ReadOptions) -> str | None:
+def _doubt(column: Column, groups: NDArray[np.int32] | None, roles: Roles, options: ReadOptions) -> str | None:
     """What else the column may be."""
     head = column.texts()
     labels = set(head)
-    if (groups := _groups_of_arms(column, roles)) is not None:
+    if groups is not None:
         if (np.bincount(groups) > 1).sum() > 1:
             return "puts the arms in groups, which may be separate experiments; keep the rows of one"
         if len(roles.arms) > len(groups) == groups.max() + 1:
             return None
+    if not roles.are_counts and is_a(SUBJECT, column.name) and _is_unit_of_assignment(column, roles.arms):
+        return (
+            "names subjects with several rows and one arm each, so the rows are no independent pulls; "
+            "give each subject one row, with its whole reward"
+        )
     repeats = len(labels) < len(head)
-    is_like_an_arm = _name_variants(labels) or _default_marks(column, head) is not None
+    is_like_an_arm = _name_variants(labels) or default_marks(column, head) is not None
     if repeats and is_like_an_arm and not _name_variants(roles.names):
         return f"marks a control or names variants, so it may be the arm, in place of {roles.arm}"
     may_be_before_and_after = len(labels) <= 2 and key(column.name) in ("period", "time")
@@ -122,6 +116,17 @@ def _doubt(column: Column, roles: Roles, options: ReadOptions) -> str | None:
     if sorts_rows:
         return f"may be the arm, in place of {roles.arm}, or mark rows that measure different things"
     return None
+
+
+def _is_unit_of_assignment(subjects: Column, arms: NDArray[np.int32]) -> bool:
+    """Whether subjects come back, and to their own arm far more often than by chance. A sample of them is followed."""
+    sample = subjects.cells.take(np.arange(0, len(arms), 1 + len(arms) // HEAD_ROWS))
+    known = pc.unique(sample.filter([not is_missing(text_of(each)) for each in sample.to_pylist()]))
+    places = pc.index_in(subjects.cells, known).fill_null(-1).to_numpy()
+    rows = np.flatnonzero(places >= 0)
+    keys, shuffled = places[rows] * np.int64(arms.max() + 1), np.random.default_rng(0).permutation(arms[rows])
+    other_arms, by_chance = (len(np.unique(keys + each)) - len(known) for each in (arms[rows], shuffled))
+    return by_chance > max(_FEW_SUBJECTS, _FEW_OF_THEM * len(known)) and other_arms < _FAR_FEWER * by_chance
 
 
 def _may_be_counted(column: Column, roles: Roles) -> bool:
@@ -150,33 +155,3 @@ def _name_variants(labels: Collection[str]) -> bool:
     names = sorted(label for label in labels if not is_number(label))
     is_series = all(is_a(ONE_OF_A_SERIES, name) for name in names) and any(starmap(are_neighbours, pairwise(names)))
     return is_series or any(is_a(INCUMBENT, name) for name in names)
-
-
-def _marks_the_default(grid: Grid, column: Column, roles: Roles) -> bool:
-    if _default_marks(column, column.texts()) is None:
-        return False
-    labels, places = encoded(column)
-    if (marks := _default_marks(column, labels)) is None:
-        return False
-    shares = np.bincount(roles.arms, marks[places]) / np.bincount(roles.arms)
-    if is_by_arm := bool(np.isin(shares, (0, 1)).all() and shares.any()):
-        _note_defaults(grid, column, roles.names, shares == 1)
-    return is_by_arm
-
-
-def _default_marks(column: Column, labels: list[str]) -> NDArray[np.bool_] | None:
-    """The labels that mark the default's rows: true under is_control, false under treated, or control anywhere."""
-    flags = np.array([_FLAGS.get(label.casefold(), label) for label in labels], object)
-    for is_named_so in DEFAULT.fullmatch, partial(is_a, LIKELY_DEFAULT):
-        if (are_named := np.array([bool(is_named_so(label)) for label in labels])).any():
-            return are_named
-    name, negations = re.subn(r"\b(?:not|non) ", "", key(column.name))
-    is_control = is_a(LIKELY_DEFAULT, re.sub(r"^(?:is|in|was|group|variant|arm) | (?:flag|dummy)$", "", name))
-    if not (is_control or TREATED.fullmatch(name)):
-        return None
-    return np.asarray(flags == ("1" if is_control != bool(negations) else "0"))
-
-
-def _note_defaults(grid: Grid, column: Column, names: list[str], is_marked: NDArray[np.bool_]) -> None:
-    marked = (names[place] for place in np.flatnonzero(is_marked & ~is_marked.all()))
-    grid.marked_defaults |= {name: column for name in marked if not DEFAULT.fullmatch(name)}

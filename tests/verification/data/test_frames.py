@@ -145,3 +145,9 @@ def test_the_members_of_an_enum_keep_their_names():
 def test_keys_that_name_rounds_are_no_arms(name):
     with pytest.raises(InputError, match="transpose"):
         read_data(rewards={name.format(t): [0.1 * t, 0.5] for t in (1, 2, 3)})
+
+
+def test_a_series_of_each_arms_rewards_is_a_log():
+    frame = pd.DataFrame({"colour": ["red", "blue", "red", "blue"], "paid": [1, 0, 1, 1]})
+    data = read_data(log=frame.groupby("colour")["paid"].apply(list))
+    assert dict(zip(data.arm_names, data.means, strict=True)) == {"blue": 0.5, "red": 1}

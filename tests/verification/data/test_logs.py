@@ -207,3 +207,12 @@ def test_a_log_joined_to_itself_is_refused_and_joined_to_another_is_read(saved):
     assert read_data(log=saved(first + second)).sizes == [50, 50]
     with pytest.raises(InputError, match="row 53: the rows from here repeat"):
         read_data(log=saved(first + first))
+
+
+def test_with_no_header_only_whole_rows_that_recur_are_copies(saved):
+    def day(first):
+        return "".join(f"{hour:02}:00,{'AB'[hour % 2]},{(hour + first) // 2 % 2}\n" for hour in range(24))
+
+    assert sum(read_data(log=saved(day(0) + day(1)), columns="2,3").sizes) == 48
+    with pytest.raises(InputError, match="delete the copies"):
+        read_data(log=saved(day(0) + day(0)), columns="2,3")

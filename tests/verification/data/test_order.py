@@ -76,3 +76,21 @@ def test_a_frames_index_shows_its_order(index):
 @pytest.mark.parametrize("form", ["%d %b", "%d/%m", "%m-%d", "%d.%m."])
 def test_dates_without_a_year_may_pass_the_new_year(saved, form):
     assert len(read_data(rewards=saved(table("date", DAYS[:30].strftime(form)))).table) == 30
+
+
+def test_times_that_fall_within_rising_dates_are_out_of_order(saved):
+    def days(hours):
+        return table("date,time", [f"2024-03-0{day},{hour:02}:30" for day in range(1, 6) for hour in hours])
+
+    assert len(read_data(rewards=saved(days(range(8, 14)))).table) == 30
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=saved(days(range(13, 7, -1))))
+
+
+def test_a_parquet_file_keeps_its_index_of_rounds(tmp_path):
+    frame = pd.DataFrame({"A": [0, 1, 1] * 5, "B": [1, 0, 1] * 5}).rename_axis("round")
+    frame.to_parquet(path := tmp_path / "rewards.parquet")
+    assert list(read_data(rewards=path).arm_names) == ["A", "B"]
+    frame[::-1].to_parquet(path)
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=path)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from regretproof.bounds.errors import InputError
 from regretproof.verification import read_data
@@ -193,3 +194,30 @@ def test_a_mark_of_the_default_that_is_not_understood_is_asked_about(saved, name
     with pytest.raises(InputError, match="may say which arm is the default"):
         read_data(counts=path)
     assert read_data(counts=path, default_arm="B").arm_names == ["B", "A"]
+
+
+def log_of_users(arms_of_rows, users, rows):
+    rng = np.random.default_rng(1)
+    ids = rng.integers(0, users, rows)
+    return {"user_id": ids, "arm": arms_of_rows(ids, rng), "reward": rng.integers(0, 2, rows)}
+
+
+@pytest.mark.parametrize(("users", "rows"), [(30, 90), (5000, 5000), (20_000, 100_000)])
+def test_users_who_come_back_to_their_arm_are_no_independent_pulls(users, rows):
+    log = log_of_users(lambda ids, rng: ids % 2, users, rows)
+    with pytest.raises(InputError, match="no independent pulls"):
+        read_data(log=log)
+    assert sum(read_data(log=log, columns="arm,reward").sizes) == rows
+
+
+@pytest.mark.parametrize(
+    ("arms_of_rows", "users"),
+    [
+        (lambda ids, rng: rng.integers(0, 2, len(ids)), 1000),
+        (lambda ids, rng: (rng.random(len(ids)) < 0.03).astype(int), 1000),
+        (lambda ids, rng: ids % 2, 10**6),
+    ],
+    ids=["drawn for each row", "nearly always the same", "hardly anyone comes back"],
+)
+def test_other_logs_with_users_are_read(arms_of_rows, users):
+    assert sum(read_data(log=log_of_users(arms_of_rows, users, 5000)).sizes) == 5000

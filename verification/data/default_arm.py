@@ -1,0 +1,104 @@
+"""The choice of the default arm: by option, by name, or by a column that marks it."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...bounds.errors import InputError, unknown_name
+from ...bounds.wording import listed
+from .grid import Column, Grid, quoted
+from .labels import encoded
+from .numerals import TRUTH
+from .vocabulary import (
+    DEFAULT,
+    LIKELY_DEFAULT,
+    NO_TREATMENT,
+    PERHAPS_DEFAULT,
+    TREATED,
+    USUAL_PRACTICE,
+    is_a,
+    key,
+    negates,
+)
+
+_FLAGS = TRUTH | {"t": "1", "y": "1", "x": "1", "1.0": "1", "f": "0", "n": "0", "0.0": "0"}
+
+
+def default_among(
+    names: list[str], wanted: str | None, marked: dict[str, Column], hints: list[str], first: str
+) -> tuple[int, str]:
+    """The default's place, and why it was taken."""
+    if wanted is None:
+        usual = [place for place, name in enumerate(names) if DEFAULT.fullmatch(name) or name in marked]
+        usual = usual or [place for place, name in enumerate(names) if is_a(LIKELY_DEFAULT, name)]
+        usual = usual or [place for place, name in enumerate(names) if is_a(NO_TREATMENT, name)]
+        # A weaker word, or one within a longer name, is only a hint, which competes with the first place.
+        hinted = [
+            place for place, name in enumerate(names) if is_a(PERHAPS_DEFAULT, name) or is_a(USUAL_PRACTICE, name)
+        ]
+        if len(names) == 2:
+            hinted += [place for place in (0, 1) if negates(names[place], names[1 - place])]
+        if hinted and not usual:
+            usual = sorted({0, *hinted})
+        if len(usual) > 1:
+            candidates = listed([quoted(names[place]) for place in usual])
+            raise InputError(f"Each of {candidates} may be the default arm; choose one with --default-arm NAME.")
+        if hints and not usual:
+            raise InputError(
+                f"The data's {hints[0]} may say which arm is the default; choose it with --default-arm NAME."
+            )
+        place = usual[0] if usual else 0
+        why = f"by {marked[names[place]]}" if names[place] in marked else "by its name" if usual else first
+        return place, f", {why}; --default-arm chooses another"
+    alike = [place for place, each in enumerate(names) if each.casefold() in (wanted.casefold(), f"arm {wanted}")]
+    if wanted not in names and len(alike) != 1:
+        raise unknown_name("arm", wanted, names)
+    return names.index(wanted) if wanted in names else alike[0], ""
+
+
+def note_marks_in_names(grid: Grid, arm: Column, names: list[str]) -> None:
+    """As where the arms are the 0 and 1 of a column called treated."""
+    has_default = any(is_a(LIKELY_DEFAULT, name) or DEFAULT.fullmatch(name) for name in names)
+    if not has_default and (marks := default_marks(arm, names)) is not None:
+        _note_defaults(grid, arm, names, marks)
+
+
+def may_mark_the_default(column: Column) -> bool:
+    """Whether its cells would, if each arm had just one of them: true and false, or words that speak of a control."""
+    labels = set(column.texts())
+    are_flags = len(labels) == 2 and all(_FLAGS.get(each.casefold(), each) in ("0", "1", "") for each in labels)
+    return are_flags or any(is_a(PERHAPS_DEFAULT, label) for label in labels - {column.text(0)})
+
+
+def note_marks(grid: Grid, column: Column, names: list[str], arms: NDArray[np.int32]) -> bool:
+    """Whether the column marks all rows of some arms as the default's, and no others. If so, they are noted."""
+    if default_marks(column, column.texts()) is None:
+        return False
+    labels, places = encoded(column)
+    if (marks := default_marks(column, labels)) is None:
+        return False
+    shares = np.bincount(arms, marks[places]) / np.bincount(arms)
+    if is_by_arm := bool(np.isin(shares, (0, 1)).all() and shares.any()):
+        _note_defaults(grid, column, names, shares == 1)
+    return is_by_arm
+
+
+def default_marks(column: Column, labels: Sequence[str]) -> NDArray[np.bool_] | None:
+    """The labels that mark the default's rows: true under is_control, false under treated, or control anywhere."""
+    flags = np.array([_FLAGS.get(label.casefold(), label) for label in labels], object)
+    for is_named_so in DEFAULT.fullmatch, partial(is_a, LIKELY_DEFAULT):
+        if (are_named := np.array([bool(is_named_so(label)) for label in labels])).any():
+            return are_named
+    name, negations = re.subn(r"\b(?:not|non) ", "", key(column.name))
+    is_control = is_a(LIKELY_DEFAULT, re.sub(r"^(?:is|in|was|group|variant|arm) | (?:flag|dummy)$", "", name))
+    if not (is_control or TREATED.fullmatch(name)):
+        return None
+    return np.asarray(flags == ("1" if is_control != bool(negations) else "0"))
+
+
+def _note_defaults(grid: Grid, column: Column, names: list[str], is_marked: NDArray[np.bool_]) -> None:
+    marked = (names[place] for place in np.flatnonzero(is_marked & ~is_marked.all()))
+    grid.marked_defaults |= {name: column for name in marked if not DEFAULT.fullmatch(name)}
