@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pytest
+from first_arm import FirstArm
 from matplotlib.figure import Figure
 from matplotlib.markers import CARETDOWN
 from regretproof.algorithms.policies import BUILT_IN
@@ -44,17 +45,6 @@ def test_an_anytime_bound_is_the_theorems_at_each_round():
     panel = drawn(verify("exp3-anytime", horizon=500, runs=4, workers=1), "regret")
     np.testing.assert_allclose(panel["bounds"][0]["y"], 2 * np.sqrt(panel["rounds"] * 3 * np.log(3)))
     np.testing.assert_allclose(panel["ceiling"], (0.8 - 0.2) * panel["rounds"])
-
-
-class FirstArm:
-    def __init__(self, setting, rng):
-        pass
-
-    def choose(self, context):
-        return 0
-
-    def update(self, arm, reward):
-        pass
 
 
 class SwitchesHalfway(FirstArm):

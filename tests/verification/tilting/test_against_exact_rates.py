@@ -5,6 +5,7 @@ import math
 import exact_rates
 import numpy as np
 import pytest
+from first_arm import DeclaredFirstArm
 from regretproof.algorithms.engine.engine import Engine
 from regretproof.verification import looks, stress, verify
 from regretproof.verification.checks.base import Finding
@@ -28,19 +29,6 @@ def robbins(delta, sigma):
     return lambda t: sigma * math.sqrt((1 + 1 / t) * (2 * math.log(1 / delta) + math.log(1 + t)) / t)
 
 
-class Stays:
-    deterministic = True
-
-    def __init__(self, setting, rng):
-        pass
-
-    def choose(self, context):
-        return 0
-
-    def update(self, arm, reward):
-        pass
-
-
 COINS = {"noise": "bernoulli", "delta": 1e-10}
 UNPLAYED = {"means": [0.5, 0.4], "horizon": 60, "bound": "29.5", **COINS}
 STEPS = {"horizon": 100, "bound": "4.1/sqrt(t)", "delta": 1e-10}
@@ -62,7 +50,7 @@ CASES = {
     ),
     "a plain class": (
         "exp3-ix",
-        {"policy": Stays, **UNPLAYED},
+        {"policy": DeclaredFirstArm, **UNPLAYED},
         lambda: exact_rates.fixed_arm_regret_above(29, 0.5, 0.4, 60),
     ),
     "Gaussian noise": (

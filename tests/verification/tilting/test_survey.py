@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from first_arm import DeclaredFirstArm, FirstArm
 from rare_failures import CASES, DELTA, level_of
 from regretproof.verification import verify
 from regretproof.verification.experiment import Experiment
@@ -147,21 +148,6 @@ def test_only_a_built_in_rule_is_spared_the_survey_and_only_on_its_own_events(na
 def test_draws_beside_the_lottery_count_as_untilted(name, untilted):
     experiment = Experiment(name, claim="regret", delta=DELTA)
     assert TiltedRuns(experiment, experiment.checks[0], None).untilted == untilted
-
-
-class FirstArm:
-    def __init__(self, setting, rng):
-        pass
-
-    def choose(self, context):
-        return 0
-
-    def update(self, arm, reward):
-        pass
-
-
-class DeclaredFirstArm(FirstArm):
-    deterministic = True
 
 
 @pytest.mark.parametrize(("policy", "is_advised"), [("equal-split", False), (FirstArm, True)])
