@@ -38,17 +38,21 @@ class Stratum(NamedTuple):
 
 
 class BestTrials:
-    """Strata keep one early success from crowding out the regions where a claim fails only at a larger size."""
+    """Strata keep one early success from crowding out the regions where a claim fails only at a larger size.
+
+    A suspect is kept until it is settled, whether or not it is the best of its stratum.
+    """
 
     def __init__(self, claims: Iterable[str], confirmation: ConfirmationTest) -> None:
-        self._strata: dict[str, dict[Stratum, Trial]] = {claim: {} for claim in claims}
-        self.claims, self._confirmation = list(self._strata), confirmation
+        self.claims, self._confirmation = list(claims), confirmation
+        self.clear()
 
     def of(self, claim: str) -> list[Trial]:
         return list(self._strata.get(claim, {}).values())
 
     def clear(self) -> None:
-        self._strata = {claim: {} for claim in self.claims}
+        self._strata: dict[str, dict[Stratum, Trial]] = {claim: {} for claim in self.claims}
+        self._suspects: dict[str, list[Trial]] = {claim: [] for claim in self.claims}
 
     def score(self, trial: Trial, claim: str) -> float:
         """Up to 1, a cautious ratio. Beyond it, what counts is how little work a confirmation takes."""
@@ -59,6 +63,8 @@ class BestTrials:
 
     def keep_if_best(self, trial: Trial, claim: str) -> None:
         strata, stratum = self._strata[claim], Stratum.of(trial, claim)
+        if _is_suspect(trial, claim) and trial not in self._suspects[claim]:
+            self._suspects[claim].append(trial)
         if not trial.is_telling(claim):
             if strata.get(stratum) is trial:
                 del strata[stratum]
@@ -67,10 +73,9 @@ class BestTrials:
 
     def replace(self, suspect: Trial, fresh: Trial, claim: str) -> None:
         """Put fresh runs of its instance in a suspect's place."""
-        if fresh.is_telling(claim):
-            self._strata[claim][Stratum.of(suspect, claim)] = fresh
-        else:
-            self._strata[claim].pop(Stratum.of(suspect, claim), None)
+        self._suspects[claim].remove(suspect)
+        self._strata[claim] = {stratum: each for stratum, each in self._strata[claim].items() if each is not suspect}
+        self.keep_if_best(fresh, claim)
 
     def may_lead(self, trial: Trial, claim: str) -> bool:
         """Whether more plain runs could show it to be the best of its stratum."""
@@ -100,9 +105,7 @@ class BestTrials:
         return random.choices(trials, weights)[0] if trials else None
 
     def suspects(self, claim: str) -> list[Trial]:
-        """Those whose ratio passes 1."""
-        passing = (trial for trial in self.of(claim) if trial.ratios[claim].ratio > 1 + _ROUNDING)
-        return [trial for trial in passing if not trial.ratios[claim].is_chance]
+        return [trial for trial in self._suspects.get(claim, ()) if _is_suspect(trial, claim)]
 
     def closest(self, claim: str) -> Trial | None:
         """The trial whose ratio is most surely high: among the suspects, if there are any."""
@@ -111,3 +114,8 @@ class BestTrials:
             return trial.seems_to_fail(claim, self._confirmation.error_rate), trial.ratios[claim].low, trial.runs
 
         return max(self.suspects(claim) or self.of(claim), key=sureness, default=None)
+
+
+def _is_suspect(trial: Trial, claim: str) -> bool:
+    tightness = trial.ratios[claim]
+    return tightness.ratio > 1 + _ROUNDING and not tightness.is_chance and trial.is_telling(claim)

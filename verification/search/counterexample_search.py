@@ -41,7 +41,6 @@ _QUICK_CONFIRMATION = 0.3
 _CLOSE_ENOUGH = 0.01
 _TURNS_TO_SHARPEN = 100
 _MOST_WORK_TO_SHARPEN = 3.0
-_WORK_FOR_A_SUSPECT = 0.5
 _LEADS = 6
 _OVERRUN = 0.5
 """The share of the effort by which a job may overrun it, and again that which is left for the last suspects."""
@@ -168,7 +167,9 @@ class CounterexampleSearch:
         rates = [claim for claim in claims if QuantileGrowthSearch.suits(self.first.check(claim))]
         quantiles = [QuantileGrowthSearch(runner, self.best_trials, claim) for claim in rates]
         heuristics += [_Heuristic(each.step, 3 / len(rates), work=0.3 / len(rates)) for each in quantiles]
-        last_steps = [each.finish for each in growths] + [each.finish for each in quantiles]
+        last_steps = (
+            [each.finish for each in growths] + [each.finish for each in quantiles] + [self._small_rates.finish]
+        )
         # Long runs wait until the short ones have had their chance.
         heuristics[1].work = heuristics[1].share * 0.1
         # A number of instances to try stands in for the effort.
@@ -340,12 +341,7 @@ class CounterexampleSearch:
         allowance = min(allowance, max(2 * _FIRST_ALLOWANCE, runner.work / 4))
         runs = min(_runs_for_a_look(trial.check(claim)), trial.cost.runs_for(allowance / 2)) if is_open else 0
         runner.run(trial, max(runner.cost_model.fewest_runs, runs))
-        while is_open and self.best_trials.may_lead(trial, claim):
-            # A suspect with few runs would lose its stratum to a surer trial, and never be settled.
-            tightness, work = trial.ratios[claim], trial.cost(3 * trial.runs)
-            is_suspect = tightness.ratio > 1 and not tightness.is_chance and runner.fits(work)
-            if work > max(3 * allowance, is_suspect * _WORK_FOR_A_SUSPECT * runner.job_scale):
-                break
+        while is_open and self.best_trials.may_lead(trial, claim) and trial.cost(3 * trial.runs) <= 3 * allowance:
             runner.run(trial, 3 * trial.runs)
         self._keep_if_best(trial)
 

@@ -19,6 +19,7 @@ SMALL_RATE = 1e-4
 _SHARE_OF_EFFORT_TO_WAIT = 0.1
 _FIRST_ALLOWANCE, _FIRST_HORIZON = 0.12, 1000
 _MISSES_TO_GIVE_UP = 40
+_NEAR_RATIO, _FOR_A_LONGER_TRIAL = 0.25, 0.5
 
 
 class SmallRateSearch:
@@ -67,10 +68,19 @@ class SmallRateSearch:
             # At so small a δ, most bounds say something only at a long horizon.
             longest = self._within(allowance, self.space.point({**point, "horizon": HORIZON.values[-1]}))
             candidate = runner.candidate(longest, tilted=True) if longest and longest != point else None
-        if trial := self._new_trial(candidate, claim):
-            runner.run(trial, trial.cost.fewest_runs)
-            self._best.keep_if_best(trial, claim)
-        self._misses[claim] = 0 if trial else self._misses[claim] + 1
+        self._misses[claim] = 0 if self._try(candidate, claim) else self._misses[claim] + 1
+
+    def finish(self) -> None:
+        """Make the tightest trial as long as can be afforded. A rate that lacks a union bound grows only as log n."""
+        runner, best = self.runner, self._best
+        tilted = [(trial, claim) for claim in self._claims for trial in best.of(claim) if trial.candidate.is_tilted]
+        near = [(trial, claim) for trial, claim in tilted if trial.ratios[claim].ratio > _NEAR_RATIO]
+        if near and not any(map(best.suspects, self._claims)):
+            trial, claim = max(near, key=lambda each: best.score(*each))
+            longest = self.space.point({**trial.candidate.point, "horizon": HORIZON.values[-1]})
+            point = self._within(_FOR_A_LONGER_TRIAL * runner.cost_model.effort * runner.job_scale, longest)
+            if point and point["horizon"] > trial.candidate.point["horizon"]:
+                self._try(runner.candidate(point, tilted=True), claim)
 
     def _next_point(self, claim: str) -> Point:
         random, neighbourhood = self._random, self.runner.neighbourhood
@@ -96,8 +106,11 @@ class SmallRateSearch:
                 return cut if self.runner.fits(work) else None
         return None
 
-    def _new_trial(self, candidate: Candidate | None, claim: str) -> Trial | None:
+    def _try(self, candidate: Candidate | None, claim: str) -> Trial | None:
         if not candidate or claim not in candidate.open_claims or (claim, candidate.key) in self._seen:
             return None
         self._seen.add((claim, candidate.key))
-        return self.runner.trial(candidate, claim)
+        if trial := self.runner.trial(candidate, claim):
+            self.runner.run(trial, trial.cost.fewest_runs)
+            self._best.keep_if_best(trial, claim)
+        return trial

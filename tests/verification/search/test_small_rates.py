@@ -79,3 +79,8 @@ def test_a_search_that_ends_with_a_find_has_not_made_its_effort():
     result = stress("conservative-ucb", variant="printed", **CALM)
     assert not result.effort.enough and "nothing was left" not in repr(result)
     assert {each.verdict for each in result.claims} == {"refuted", "inconclusive"}
+
+
+def test_a_rate_that_passes_delta_only_at_a_long_horizon_is_found():
+    result = stress("confidence-sequence", bound="sigma*sqrt(2*log(20/delta)/t)", **CALM)
+    assert result.verdict == "refuted" and result.counterexample["horizon"] > 10_000
