@@ -210,18 +210,25 @@ def _is_one_period(column: Column, label: str) -> bool:
 def _may_be_running_totals(arms: NDArray[np.int32], counts: Floats) -> bool:
     """In any order, and but for corrections, no such row has more trials and fewer successes than another.
 
-    Or the successes alone may be running totals, and rise with each row.
+    Or one column alone may hold running totals, and rise with each row.
     """
     by_arm = [
         rows[:, :HEAD_ROWS]
         for rows in np.split(counts[:, arms.argsort(kind="stable")], np.bincount(arms).cumsum()[:-1], 1)
     ]
-    if all(rows.shape[1] >= _MANY_DAYS and (np.diff(rows[1]) > 0).all() for rows in by_arm):
+    if any(all(_only_grows(rows[column]) for rows in by_arm) for column in (0, 1)):
         return True
     if any(rows.shape[1] == 2 and 1 < rows[0].max() / max(1, rows[0].min()) < _LEAST_GROWTH for rows in by_arm):
         return False
     steps = np.hstack([(rows[:, :, None] - rows[:, None]).reshape(2, -1) for rows in by_arm])
     return bool((steps[0] * steps[1] < 0).sum() <= _MOST_CORRECTED * steps.any(axis=0).sum())
+
+
+def _only_grows(by_day: Floats) -> bool:
+    """Over many days, or over few and about as a sum does. The newest may come first."""
+    steps, days = np.diff(by_day), len(by_day)
+    is_like_a_sum = days > 2 and by_day.max() > (days - 1) * by_day.min()
+    return (days >= _MANY_DAYS or is_like_a_sum) and bool((steps > 0).all() or (steps < 0).all())
 
 
 def _is_confounded(trials: Floats, successes: Floats, pooled: Floats) -> bool:

@@ -11,7 +11,27 @@ from ...bounds.errors import InputError
 from .grid import HEAD_ROWS, Grid, quoted, where
 from .numerals import TRUTH, has_sign, is_number
 from .options import NO_HEADER
-from .vocabulary import DATE, DEFAULT, FOOTNOTE, INDEX, MISSING, PERHAPS_INDEX, REMARKS, SCALED, TOTAL, is_a, key, tidy
+from .vocabulary import (
+    ARM,
+    DATE,
+    DEFAULT,
+    FOOTNOTE,
+    INCUMBENT,
+    INDEX,
+    MISSING,
+    ONE_OF_A_SERIES,
+    PERHAPS_INDEX,
+    PROPENSITY,
+    REMARKS,
+    REWARD,
+    SCALED,
+    SUCCESSES,
+    TOTAL,
+    TRIALS,
+    is_a,
+    key,
+    tidy,
+)
 
 Row = list[str]
 _RULE = re.compile(r"[-=+:_ ]{3,}")
@@ -153,7 +173,9 @@ def _header_index(head: list[Row], numbers: list[int], numeric: list[int]) -> in
     for index, row in enumerate(head):
         cells, below = _filled(_uncommented(row, width)), head[index + 1 :]
         if _heads_index(row, below) or any(_is_name(row, at, below) for at in numeric):
-            if len(cells) > 1 and not (cells[0].endswith(":") or (_is_comment(row) and len(cells) != width)):
+            # A lone # names only a column that numbers the rows.
+            is_remark = len(cells) != width or "=" in cells or (cells[0] == "#" and not _is_numbered(below))
+            if len(cells) > 1 and not (cells[0].endswith(":") or (_is_comment(row) and is_remark)):
                 sizes[index] = min(len(cells) + (not row[0]), width), not _is_comment(row)
         elif all(is_number(row[at]) for at in numeric) and not _is_title(row, numeric):
             break
@@ -162,6 +184,19 @@ def _header_index(head: list[Row], numbers: list[int], numeric: list[int]) -> in
     while len(fullest) > 1 and numbers[fullest[-2]] == numbers[fullest[-1]] - 1 and not _is_comment(head[fullest[-2]]):
         fullest.pop()
     return fullest[-1] if fullest else None
+
+
+def _is_numbered(rows: list[Row]) -> bool:
+    labels = [row[0] for row in rows if row[0].isdecimal()]
+    return len(labels) == len(set(labels)) > len(rows) / 2
+
+
+def _may_be_prose(grid: Grid, names: Row) -> bool:
+    """Whether a comment with a word for each column may be a sentence, and not the header that NumPy writes."""
+    is_split_at_commas = grid.cell_counts is not None
+    roles = ONE_OF_A_SERIES, INCUMBENT, ARM, REWARD, TRIALS, SUCCESSES, PROPENSITY, INDEX, PERHAPS_INDEX
+    words = [name for name in names if not (any(is_a(role, name) for role in roles) or re.search(r"[_\d]", name))]
+    return any(" " in name for name in names) or bool(words and not is_split_at_commas)
 
 
 def _uncommented(row: Row, width: int) -> Row:
@@ -178,6 +213,10 @@ def _name_columns(grid: Grid, row: Row, below: list[Row], numeric: list[int]) ->
     if is_numbered and len(_filled(names)) == width - 1 and not names[width - 1]:
         # R, and pandas between spaces, write no cell above the index.
         names = ["", *names[:-1]]
+    if numeric and _is_comment(row) and names[0] != "#" and _may_be_prose(grid, _filled(names)):
+        raise grid.error(
+            f"the comment may name the columns; give --header {grid.rows[0]} if it does, or else --header none.", 0
+        )
     is_pandas = len(set(labels)) == len(labels) and _filled(names) == list(map(str, range(len(_filled(names)))))
     if not (_heads_index(names, below) and (names[0] or is_numbered or is_pandas)):
         for cell in (names[at] for at in numeric if is_number(names[at]) and not _is_name(names, at, below)):

@@ -48,7 +48,9 @@ from .vocabulary import (
     tidy,
 )
 
-_RUN, _PLACES = 4, 8
+_RUN, _PLACES, _MOST_COPIES = 4, 8, 6
+_GAPS_OF_A_PATTERN = 3
+"""Rewards that are made by a rule, such as i % 10 < 3, are high at no more distances apart than this."""
 _MANY_PULLS, _FIRST_PULLS = 20, 2000
 _SPELLING = "ARM,REWARD"
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*(?:e[-+]?0+|e-\d+)?")
@@ -85,6 +87,9 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
         raise grid.ask_for_columns(problem, _SPELLING)
     propensity = propensity_column(grid, [arm, reward], len(names), options.propensity)
     _refuse_repeated_export(grid, [arm, reward])
+    if not options.columns and (copied := _rows_of_a_copy(arms, values[0])):
+        problem = f"the first {copied:,} rows are repeated, arm for arm and reward for reward; delete the copies."
+        raise grid.ask_for_columns(f"{problem} If each is a pull,", _SPELLING)
     declined = [each for each in grid.columns if options.propensity and may_be_the_propensity(each, len(names))]
     account_for_columns(grid, Roles(arm, [reward], names, arms), options, settled=[propensity, *declined])
     grid.note_unused([arm, reward, propensity])
@@ -170,6 +175,16 @@ def _is_grouped(grid: Grid, used: list[Column], arms: Any, rewards: Floats) -> b
         return False
     others = (first_values(column) for column in grid.columns if column not in used and not counts_rows(column))
     return any(values is not None and values.max() > 1 and (values % 1 == 0).all() for values in others)
+
+
+def _rows_of_a_copy(arms: Any, rewards: Floats) -> int | None:
+    """The length of an irregular stretch that the whole log repeats."""
+    for copies in range(_MOST_COPIES, 1, -1):
+        rows, rest = divmod(len(arms), copies)
+        if rows > _MANY_PULLS and not rest and all((each[rows:] == each[:-rows]).all() for each in (rewards, arms)):
+            gaps = np.diff(np.flatnonzero(rewards[:rows] > rewards.mean()))
+            return rows if len(np.unique(gaps)) > _GAPS_OF_A_PATTERN else None
+    return None
 
 
 def _refuse_repeated_export(grid: Grid, used: list[Column]) -> None:

@@ -1,7 +1,8 @@
 """A reward table: a row for each round, and a column for each arm."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import combinations
 
 import numpy as np
 import pyarrow.compute as pc
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
-from ...bounds.wording import counted
+from ...bounds.wording import counted, listed
 from .derived import without_derived_columns
 from .grid import Column, Grid, quoted, where
 from .labels import check_names, counts_rows, is_missing, labels_rows, name_arms
@@ -41,8 +42,9 @@ from .vocabulary import (
 _SPELLING = "ARM,ARM,…"
 _ROUND_NUMBER = re.compile(r"\D*(?:\d+|0?[.,]0*\d|\d*[.,]\d[59]|\d*[.,]\d\d?[27]5|[1-9]\d*[.,]\d)(?:(?<=[.,]\d)0)?\D*")
 """A number such as people name an arm by: 10, 0.02, 2.5, 0.25, $19.99."""
+_WORD = re.compile(r"\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 _MANY_ROUNDS, _MANY_ARMS = 8, 20
-_CHANCE, _MOST_SUMMARIES = 1e-3, 4
+_CHANCE, _MOST_SUMMARIES, _MOST_WORDS = 1e-3, 4, 12
 _LEADING_COLUMNS = 50
 """Past these, only a column with a telling name is examined, which keeps wide tables quick."""
 
@@ -138,13 +140,15 @@ def _is_a_round(grid: Grid, first: list[str], below: list[list[str]]) -> bool:
     is_numbered = len(below) > 1 and counts_rows(grid.columns[0])
     is_binary = {cell.casefold() for row in (first, *below) for cell in row} in ({"0", "1"}, {"true", "false"})
     is_computed = any(len(cell) > 8 for cell in irregular) and not all(map(str.isdigit, forms))
-    if is_numbered or is_binary or is_computed or all(row == first for row in below):
+    if is_numbered or is_binary or all(row == first for row in below):
         return True
     columns = [values for values in map(first_values, grid.columns) if values is not None]
     steps = np.diff([values[0] for values in columns])
     # Arms are named by even steps, or by prices, which no reward exceeds.
-    if (len(steps) > 1 and np.allclose(steps, steps[0], 0.05)) or all(each[0] == each.max() for each in columns):
+    if len(steps) > 1 and np.allclose(steps, steps[0], 1e-6 if is_computed else 0.05):
         return False
+    if is_computed or all(each[0] == each.max() for each in columns):
+        return is_computed
     has_constant_arm = len(below) > 1 and any(values[0] and np.ptp(values) == 0 for values in columns)
     return has_constant_arm or any(_form(cell) in forms for cell in irregular)
 
@@ -194,6 +198,9 @@ def _arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
     for column in (each for each in arms if each.is_hidden or (each.name and is_missing(each.name))):
         found = "is hidden" if column.is_hidden else "has a placeholder for its name"
         raise grid.ask_for_columns(f"{column} {found}, so it may not be meant as an arm", _SPELLING)
+    if crossed := _crossed_names([column.name for column in arms[:_LEADING_COLUMNS]]):
+        problem = f"{listed(list(map(quoted, crossed)))} may be several metrics of each arm, but an arm has one column"
+        raise grid.ask_for_columns(problem, _SPELLING)
     for column in _unlike_the_others(arms) if len(arms) > 2 else ():
         problem = f"{column} is unlike the other columns, so it may describe the round and be no arm"
         raise grid.ask_for_columns(problem, _SPELLING)
@@ -211,6 +218,21 @@ def _arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
         problem = f"the dates or rounds in {clock} run backwards, or out of order; put the oldest row first."
         raise grid.ask_for_columns(f"{problem} To replay the rows as they are,", _SPELLING)
     return arms
+
+
+def _crossed_names(names: list[str]) -> list[str]:
+    """Four that pair two beginnings with two endings, as A_ctr, A_cvr, B_ctr and B_cvr do. One part may be absent."""
+    endings: dict[str, dict[str, str]] = defaultdict(dict)
+    for name in names:
+        words = _WORD.findall(name)[:_MOST_WORDS]
+        for cut in range(len(words) + 1):
+            endings[" ".join(words[:cut])][" ".join(words[cut:])] = name
+    for (head, first), (other, second) in combinations(endings.items(), 2):
+        for tails in combinations([tail for tail in first if tail in second], 2):
+            # Numbers and letters on both sides are the settings of a grid.
+            if any(re.search(r"[^\W\d]{2}\W*$", part) for part in (head, other, *tails)):
+                return [each[tail] for each in (first, second) for tail in tails]
+    return []
 
 
 def _unlike_the_others(columns: list[Column]) -> list[Column]:
@@ -254,7 +276,8 @@ def _is_arm(grid: Grid, column: Column, options: ReadOptions) -> bool:
         return True
     is_whole, rises = bool((values % 1 == 0).all()), bool((np.diff(values) > 0).all())
     is_counter = (is_first or is_named_so) and counts_rows(column) and len(grid.columns) > 2
-    is_clock = rises and len(values) >= 8 and (is_named_so or (is_first and is_whole))
+    may_be_time = is_named_so or (is_a(PERHAPS_INDEX, name) and not is_lettered)
+    is_clock = rises and len(values) >= 8 and (may_be_time or (is_first and is_whole))
     if (is_counter or is_clock) and not options.in_range(values):
         return False
     is_label = is_named_so and is_whole and (values.max() > 1 or (len(name) > 1 and (np.diff(values) >= 0).all()))

@@ -28,7 +28,6 @@ from .vocabulary import (
     INDEX,
     ONE_OF_A_SERIES,
     PERHAPS_DEFAULT,
-    SUBJECT,
     are_neighbours,
     are_opposites,
     is_a,
@@ -92,10 +91,10 @@ def _doubt(column: Column, groups: NDArray[np.int32] | None, roles: Roles, optio
             return "puts the arms in groups, which may be separate experiments; keep the rows of one"
         if len(roles.arms) > len(groups) == groups.max() + 1:
             return None
-    if not roles.are_counts and is_a(SUBJECT, column.name) and _is_unit_of_assignment(column, roles.arms):
+    if not roles.are_counts and _is_unit_of_assignment(column, roles.arms):
         return (
-            "names subjects with several rows and one arm each, so the rows are no independent pulls; "
-            "give each subject one row, with its whole reward"
+            "has values that recur with one arm each, as returning users do, so the rows are no independent pulls; "
+            "give each such unit one row, with its whole reward"
         )
     repeats = len(labels) < len(head)
     is_like_an_arm = _name_variants(labels) or default_marks(column, head) is not None

@@ -102,9 +102,7 @@ PERHAPS_INDEX = re.compile(
     r"hour|day|weekday|week|month|quarter|year|user|visitor|customer|session|obs|observation|"
     r"run|seed|rep|replicate|repetition|fold|batch"
 )
-_SUBJECT = "user|visitor|customer|session|patient"
-SUBJECT = re.compile(rf"(?:{_SUBJECT})(?: id)?|(?:client|account|player|subject|participant|user pseudo) id|uid|userid")
-SUBJECT_ID = re.compile(rf"(?:{_SUBJECT}|request|event) id")
+SUBJECT_ID = re.compile(r"(?:user|visitor|customer|session|patient|request|event) id")
 PERIOD = re.compile(r"t|ts|time|period|hour|(?:week)?day|week|month|quarter|year|(?:.* )?(?:date|datetime|timestamp)")
 CLOCK = re.compile(
     rf"{PERIOD.pattern}|rounds?|(?:time ?)?step|iter(?:ation)?|trial|episode|epoch|round (?:no|nr|num|number|#)"

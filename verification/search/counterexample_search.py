@@ -167,9 +167,11 @@ class CounterexampleSearch:
         rates = [claim for claim in claims if QuantileGrowthSearch.suits(self.first.check(claim))]
         quantiles = [QuantileGrowthSearch(runner, self.best_trials, claim) for claim in rates]
         heuristics += [_Heuristic(each.step, 3 / len(rates), work=0.3 / len(rates)) for each in quantiles]
-        last_steps = (
-            [each.finish for each in growths] + [each.finish for each in quantiles] + [self._small_rates.finish]
-        )
+        last_steps = [
+            *(each.finish for each in growths),
+            *(each.finish for each in quantiles),
+            self._small_rates.finish,
+        ]
         # Long runs wait until the short ones have had their chance.
         heuristics[1].work = heuristics[1].share * 0.1
         # A number of instances to try stands in for the effort.

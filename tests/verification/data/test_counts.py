@@ -223,3 +223,10 @@ def test_a_percentage_may_name_an_arm(saved, names):
 def test_no_column_before_the_trials_is_left_out_while_the_arm_is_a_guess(saved, text):
     with pytest.raises(InputError, match="--columns ARM,TRIALS,SUCCESSES"):
         read_data(counts=saved(text))
+
+
+@pytest.mark.parametrize("days", [range(1, 5), range(1, 8), range(7, 0, -1)])
+def test_running_trials_beside_daily_successes_are_not_added_up(saved, days):
+    rows = (f"2024-01-0{day},{arm},{1000 * day},{100 + day * 7 % 5}\n" for day in days for arm in "AB")
+    with pytest.raises(InputError, match="running totals"):
+        read_data(counts=saved("date,variant,visitors,conversions\n" + "".join(rows)))

@@ -401,3 +401,53 @@ def test_where_a_blank_is_zero_an_empty_row_may_be_a_round(saved, rows):
     with pytest.raises(InputError, match="may be a round in which every arm paid 0"):
         read_data(rewards=saved(f"A,B\n{rows}"), blank="zero")
     assert read_data(rewards=saved("Spring\n\nA,B\n1,\n,1\n\n"), blank="zero").table.tolist() == [[1, 0], [0, 1]]
+
+
+SPACED = "0.23 0.51 0.78 0.47\n0.13 0.62 0.91 0.33\n0.37 0.44 0.83 0.59\n"
+
+
+@pytest.mark.parametrize("comment", ["# made by script", "# n = 40", "# seed: 42 and so on"])
+def test_a_comment_without_a_word_for_each_column_is_left_out(saved, comment):
+    assert read_data(rewards=saved(f"{comment}\n{SPACED}")).table.shape == (3, 4)
+
+
+def test_a_comment_with_a_word_for_each_column_is_a_header_only_if_it_is_no_sentence(saved):
+    assert list(read_data(rewards=saved(f"# A B C control\n{SPACED}")).arm_names) == ["control", "A", "B", "C"]
+    with pytest.raises(InputError, match="comment may name the columns"):
+        read_data(rewards=(path := saved(f"# first column is mine\n{SPACED}")))
+    assert read_data(rewards=path, header="none").arm_names[0] == "arm 0"
+    assert read_data(rewards=path, header=1).arm_names[0] == "first"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "A_ctr,A_cvr,B_ctr,B_cvr",
+        "mean red,mean blue,sem red,sem blue",
+        "A,A (spread),B,B (spread)",
+        "rateOld,rateNew,bounceOld,bounceNew",
+        "Klicks 1,Klicks 2,Käufe 1,Käufe 2",
+    ],
+)
+def test_several_metrics_of_each_arm_are_asked_about(saved, names):
+    path = saved(f"{names}\n{SPACED.replace(' ', ',')}")
+    with pytest.raises(InputError, match="several metrics of each arm"):
+        read_data(rewards=path)
+    assert len(read_data(rewards=path, columns="1,2,3,4", default_arm=names.split(",")[0]).means) == 4
+
+
+@pytest.mark.parametrize(
+    "names", ["size 1x1,size 1x2,size 2x1,size 2x2", "$9.49,$9.99,$19.49,$19.99", "red big,red small,blue big,green"]
+)
+def test_names_that_share_words_may_be_arms(saved, names):
+    assert len(read_data(rewards=saved(f"{names}\n{SPACED.replace(' ', ',')}"), header=1).means) == 4
+
+
+def test_a_time_from_0_to_1_is_asked_about_wherever_it_stands(saved):
+    with pytest.raises(InputError, match="may number the rounds"):
+        read_data(rewards=saved("A,B,t\n" + "".join(f"{row % 2},{row % 3 % 2},0.{row}\n" for row in range(10))))
+
+
+def test_even_steps_that_a_program_worked_out_may_name_the_arms(saved):
+    with pytest.raises(InputError, match="arms' names or the first round"):
+        read_data(rewards=saved(f"0.1 0.2 0.30000000000000004 0.4\n{SPACED}"))

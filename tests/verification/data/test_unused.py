@@ -196,15 +196,16 @@ def test_a_mark_of_the_default_that_is_not_understood_is_asked_about(saved, name
     assert read_data(counts=path, default_arm="B").arm_names == ["B", "A"]
 
 
-def log_of_users(arms_of_rows, users, rows):
+def log_of_users(arms_of_rows, users, rows, name="user_id"):
     rng = np.random.default_rng(1)
     ids = rng.integers(0, users, rows)
-    return {"user_id": ids, "arm": arms_of_rows(ids, rng), "reward": rng.integers(0, 2, rows)}
+    return {name: ids, "arm": arms_of_rows(ids, rng), "reward": rng.integers(0, 2, rows)}
 
 
 @pytest.mark.parametrize(("users", "rows"), [(30, 90), (5000, 5000), (20_000, 100_000)])
-def test_users_who_come_back_to_their_arm_are_no_independent_pulls(users, rows):
-    log = log_of_users(lambda ids, rng: ids % 2, users, rows)
+@pytest.mark.parametrize("name", ["user_id", "device", "hashed_email"])
+def test_users_who_come_back_to_their_arm_are_no_independent_pulls(name, users, rows):
+    log = log_of_users(lambda ids, rng: ids % 2, users, rows, name)
     with pytest.raises(InputError, match="no independent pulls"):
         read_data(log=log)
     assert sum(read_data(log=log, columns="arm,reward").sizes) == rows
