@@ -31,7 +31,7 @@ CONSTANT_RANGES: dict[str, Ranges] = {
 }
 """For each of a reference's constants. They keep away from 1, which is its own inverse, square and root."""
 _SHARE_AT_DEFAULT = 0.25
-_SIZES = {"contexts": (1, 2, 2, 3, 5, 12), "experts": (2, 2, 3, 5, 8, 30)}
+_SIZES = {"contexts": (1, 2, 2, 3, 5, 12, 40), "experts": (2, 2, 3, 5, 8, 30)}
 _WEIGHTS = {"means": 8, "gaussian": 14, "bernoulli": 2, "its own": 12, "moving": 3, IRREGULAR: 4, "table": 0}
 """How often a category comes up, where that is not 1."""
 

@@ -107,7 +107,7 @@ class ReferenceMonitor:
                 self._attach_copy(block, copies)
             expected = perturbed = shares_of_draws(block, copies)
             tied, draws = Tied.UNTRIED, len(copies)
-        groups = ties(block, Tied.EQUAL_AVERAGES if self.runs_user_code else tied, index)
+        groups = ties(block, Tied.EQUAL_AVERAGES if self.runs_user_code else tied, index, inner.now.arm)
 
         budget = outer.exposed.get("tested_budget", block.per_run(initial=np.inf))
         guard = BudgetGuard(outer.exposed.get("follows_base", block.now.active), budget)
@@ -235,7 +235,7 @@ def _test_choice(state: ChoiceTest, now: Now) -> None:
         # Arm 0 at a tie does not show whether Safe-Play's base was asked, and so whether it learns.
         if (tied and (played == 0 or not follows)) or _have_diverged(state.expected, state.perturbed, run):
             continue
-        if follows and excuse_first_pulls(groups, state.history, run):
+        if follows and excuse_first_pulls(groups, state.history, state.expected, run):
             state.followed[run] = 1.0
             continue
         merge_ties(groups, state.history, state.expected, run)

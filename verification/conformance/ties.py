@@ -12,7 +12,7 @@ import numpy as np
 import sympy
 
 from ...algorithms.engine.block import Block
-from ...algorithms.engine.kernels import Floats, Integers, kernel
+from ...algorithms.engine.kernels import Arms, Floats, Integers, kernel
 from ...bounds.operators import kl_upper
 from .history import History, average_reward
 
@@ -33,7 +33,7 @@ class Tied(IntEnum):
     EQUAL_AVERAGES = 3
 
 
-_NONE, _UNTRIED, _LEADERS, _EQUAL_AVERAGES = map(int, Tied)
+_, _UNTRIED, _LEADERS, _EQUAL_AVERAGES = map(int, Tied)
 
 
 class Ties(NamedTuple):
@@ -44,11 +44,14 @@ class Ties(NamedTuple):
     group: Integers
     chances: Floats
     rounds_excused: Floats
+    own_arm: Arms
+    """The reference's choice in this round."""
+    own_pulls: Floats
 
 
-def ties(block: Block, rule: Tied, indices: Floats) -> Ties:
+def ties(block: Block, rule: Tied, indices: Floats, own_arm: Arms) -> Ties:
     group = block.scratch(block.arms, dtype=np.int64)
-    return Ties(int(rule), indices, group, block.scratch(block.arms), block.per_run())
+    return Ties(int(rule), indices, group, block.scratch(block.arms), block.per_run(), own_arm, block.per_arm())
 
 
 def index_tolerance(formula: sympy.Expr | None) -> float:
@@ -64,15 +67,34 @@ def least_leading_index(indices: Floats, run: int, tolerance: float) -> float:
 
 
 @kernel
-def excuse_first_pulls(state: Ties, history: History, run: int) -> bool:
-    """Whether this round goes untested, because some programs play the untried arms first and some do not."""
+def excuse_first_pulls(state: Ties, history: History, chances: Floats, run: int) -> bool:
+    """Whether this round goes untested. ε-greedy's theorem leaves an untried arm's average open."""
     arms, untried = len(state.group), False
-    if state.rule in (_NONE, _UNTRIED) or state.rounds_excused[run] >= FIRST_PULLS * arms:
+    if state.rule == _EQUAL_AVERAGES:
+        return _may_be_trying_each_arm(state, history, chances, run)
+    if state.rule != _LEADERS or state.rounds_excused[run] >= FIRST_PULLS * arms:
         return False
     for arm in range(arms):
         untried |= history.pulls[arm, run] == 0
     state.rounds_excused[run] += 1 if untried else math.inf
     return untried
+
+
+@kernel
+def _may_be_trying_each_arm(state: Ties, history: History, chances: Floats, run: int) -> bool:
+    """A user's class may go through the arms by the round, whatever was played, and the policy in another order.
+
+    That is over once an arm that both have chosen has a chance again. Who drew it is not asked, so draws stay fair.
+    """
+    arms = len(chances)
+    if state.rounds_excused[run] >= arms:
+        return False
+    again = False
+    for arm in range(arms):
+        again |= chances[arm, run] > 0 and history.pulls[arm, run] > 0 and state.own_pulls[arm, run] > 0
+    state.own_pulls[state.own_arm[run], run] += 1
+    state.rounds_excused[run] += math.inf if again else 1
+    return not again
 
 
 @kernel

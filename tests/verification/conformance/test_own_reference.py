@@ -57,3 +57,26 @@ def test_a_class_that_cannot_follow_another_history_refutes_nothing():
 def test_a_class_that_raises_on_an_arm_that_it_never_draws_is_told_the_remedy():
     with pytest.raises(UserCodeError, match=r"(?s)ZeroDivisionError.*give it probabilities\(\)"):
         conform(correct_policies.Exp3, policy=faulty_policies.NoImportanceWeight, probe=4, seconds=600, workers=1)
+
+
+class Greedy:
+    deterministic, first_estimate = True, 0.0
+
+    def __init__(self, setting, rng):
+        self.pulls, self.estimates = [0] * setting.arms, [self.first_estimate] * setting.arms
+
+    def choose(self, context):
+        return self.estimates.index(max(self.estimates))
+
+    def update(self, arm, reward):
+        self.pulls[arm] += 1
+        self.estimates[arm] += (reward - self.estimates[arm]) / self.pulls[arm]
+
+
+class Optimistic(Greedy):
+    first_estimate = 2.0
+
+
+@pytest.mark.parametrize(("reference", "policy"), [(Greedy, Optimistic), (Optimistic, Greedy)])
+def test_whether_untried_arms_are_played_is_part_of_a_class(reference, policy, without_rivals):
+    assert conform(reference, policy=policy, means="0.1,0.9", noise="none", workers=1).verdict == "refuted"
