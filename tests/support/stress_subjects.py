@@ -129,3 +129,24 @@ class OnGains(Exp3):
 
     def update(self, arm, reward):
         self.losses[arm] -= reward * sum(self.weights) / self.weights[arm]
+
+
+class FallingEpsilon:
+    floor = 0.0
+
+    def __init__(self, setting, rng):
+        self.rng, self.scale = rng, setting.arms * setting.params["c"] / setting.params["d"] ** 2
+        self.pulls, self.means, self.t = [0] * setting.arms, [0.0] * setting.arms, 0
+
+    def choose(self, context):
+        self.t += 1
+        explores = self.rng.random() < max(self.floor, self.scale / self.t)
+        return int(self.rng.integers(len(self.means))) if explores else self.means.index(max(self.means))
+
+    def update(self, arm, reward):
+        self.pulls[arm] += 1
+        self.means[arm] += (reward - self.means[arm]) / self.pulls[arm]
+
+
+class FlooredEpsilon(FallingEpsilon):
+    floor = 0.25

@@ -1,13 +1,13 @@
 """The search: several ways of choosing the next runs, which take turns by the work that each has used."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count, islice
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...algorithms.engine.threads import OutOfTime
 from ...bounds.model import TOGETHER
@@ -17,9 +17,9 @@ from ..spaces.parameters import Point
 from ..spaces.space import HORIZON
 from .best_trials import BestTrials
 from .confirmation import ConfirmationTest, Refutation, shrunk
+from .constant_chance import ConstantChanceSearch
 from .extremes import extremes
 from .linear_regret import LinearRegretSearch
-from .quantile_growth import QuantileGrowthSearch
 from .regret_growth import GrowthSearch
 from .runner import TrialRunner
 from .small_rates import SmallRateSearch
@@ -45,6 +45,35 @@ _LEADS = 6
 _OVERRUN = 0.5
 """The share of the effort by which a job may overrun it, and again that which is left for the last suspects."""
 _EFFORTS_FOR_A_CLEAR_FAILURE, _EFFORTS_FOR_A_FORECAST = 4, 2
+_WAIT = 0.1
+"""The work, for each unit of its share, that a costly heuristic is taken to have used, so that cheap ones go first."""
+_REACH, _PLAIN_STOCHASTIC_REACH = 20, 0.3
+
+
+class _Shares(NamedTuple):
+    """Each heuristic's share of the work."""
+
+    suspects: float = 3
+    long_runs: float = 0.7
+    random: float = 2
+    climbing: float = 4
+    more_runs: float = 0.7
+    extremes: float = 2
+    joint_claim: float = 2
+    small_rates: float = 2.2
+    growth: float = 2
+    steady_loss: float = 3
+    constant_chance: float = 3
+
+
+_SHARES = {
+    (False, False): _Shares(),
+    (False, True): _Shares(steady_loss=5),
+    # A run in which exponential weights overflow takes most of a plain policy's effort, so it needs an adversary.
+    (True, False): _Shares(long_runs=14, extremes=6, growth=7),
+    (True, True): _Shares(long_runs=1, extremes=6, growth=7, steady_loss=10),
+}
+"""By whether the policy is plain Python, and whether the game is stochastic."""
 
 
 @dataclass
@@ -142,38 +171,44 @@ class CounterexampleSearch:
         """A joint claim is watched in the searches for its parts, unless it is all that is asked."""
         return claim != TOGETHER or len(self.best_trials.claims) == 1
 
+    def _plan(self, claims: list[str]) -> tuple[list[_Heuristic], list[Callable[[], None]]]:
+        """The heuristics that suit these claims, and the steps with which some of them end each stage."""
+        runner, best, heuristics = self.runner, self.best_trials, list[_Heuristic]()
+        is_plain, is_stochastic = runner.cost_model.plain_python, runner.cost_model.is_stochastic
+        shares = _SHARES[is_plain, is_stochastic]
+
+        def add(share: float, steps: Sequence[Callable[[], None]], wait: float = 0.0) -> None:
+            heuristics.extend(_Heuristic(step, share / len(steps), wait * share / len(steps)) for step in steps)
+
+        def suiting(suits: Callable[[Check], bool]) -> list[str]:
+            return [claim for claim in claims if suits(self.first.check(claim))]
+
+        add(shares.suspects, [self._follow_up])
+        reach = _PLAIN_STOCHASTIC_REACH if is_plain and is_stochastic else _REACH
+        add(shares.long_runs, [partial(self._try_long_horizon, reach)], _WAIT)
+        for claim in claims:
+            steps = (self._explore, shares.random), (self._climb, shares.climbing), (self._deepen, shares.more_runs)
+            heuristics += [_Heuristic(partial(step, claim), share / len(claims), claim=claim) for step, share in steps]
+            step = partial(self._try_extreme, claim, extremes(runner, claim))
+            heuristics.append(_Heuristic(step, shares.extremes / len(claims), _WAIT / len(claims)))
+        add(shares.joint_claim, [self._climb_joint_claim])
+        add(shares.small_rates, [self._try_small_rate])
+        growths = [GrowthSearch(runner, best, claim) for claim in suiting(GrowthSearch.suits)]
+        add(shares.growth, [partial(self._follow_growth, each) for each in growths])
+        regrets = suiting(LinearRegretSearch.suits)
+        self.linear_regret = {claim: LinearRegretSearch(best, self.confirmation, claim) for claim in regrets}
+        add(
+            shares.steady_loss, [partial(self._seek_linear_regret, self.linear_regret[each]) for each in regrets], _WAIT
+        )
+        chances = [ConstantChanceSearch(runner, best, claim) for claim in suiting(ConstantChanceSearch.suits)]
+        add(shares.constant_chance, [each.step for each in chances], _WAIT)
+        last_steps = [each.finish for each in growths] + [each.finish for each in chances]
+        return heuristics, [*last_steps, self._small_rates.finish]
+
     def _search(self, stages: int) -> None:
         """Let the heuristics take turns, by the work done and not by the clock, so that load can only cut it short."""
         runner, claims = self.runner, [claim for claim in self.best_trials.claims if self.has_own_search(claim)]
-        # A run in which exponential weights overflow takes most of a plain policy's effort, so it needs an adversary.
-        is_plain, is_stochastic = runner.cost_model.plain_python, runner.cost_model.is_stochastic
-        share, reach = (0.7, 20) if not is_plain else (1, 0.3) if is_stochastic else (14, 20)
-        heuristics = [_Heuristic(self._follow_up, 3), _Heuristic(partial(self._try_long_horizon, reach), share)]
-        for claim in claims:
-            steps = (self._explore, 2), (self._climb, 4), (self._deepen, 0.7)
-            heuristics += [_Heuristic(partial(step, claim), share / len(claims), claim=claim) for step, share in steps]
-            step = partial(self._try_extreme, claim, extremes(runner, claim))
-            heuristics.append(_Heuristic(step, (6 if is_plain else 2) / len(claims), work=0.1 / len(claims)))
-        heuristics += [_Heuristic(self._climb_joint_claim, 2), _Heuristic(self._try_small_rate, 2.2)]
-        means = [claim for claim in claims if GrowthSearch.suits(self.first.check(claim))]
-        growths = [GrowthSearch(runner, self.best_trials, claim) for claim in means]
-        for growth in growths:
-            heuristics.append(_Heuristic(partial(self._follow_growth, growth), (7 if is_plain else 2) / len(means)))
-        regrets = [claim for claim in claims if LinearRegretSearch.suits(self.first.check(claim))]
-        self.linear_regret = {each: LinearRegretSearch(self.best_trials, self.confirmation, each) for each in regrets}
-        for search in self.linear_regret.values():
-            share = (3 if not is_stochastic else 10 if is_plain else 5) / len(regrets)
-            heuristics.append(_Heuristic(partial(self._seek_linear_regret, search), share, work=share * 0.1))
-        rates = [claim for claim in claims if QuantileGrowthSearch.suits(self.first.check(claim))]
-        quantiles = [QuantileGrowthSearch(runner, self.best_trials, claim) for claim in rates]
-        heuristics += [_Heuristic(each.step, 3 / len(rates), work=0.3 / len(rates)) for each in quantiles]
-        last_steps = [
-            *(each.finish for each in growths),
-            *(each.finish for each in quantiles),
-            self._small_rates.finish,
-        ]
-        # Long runs wait until the short ones have had their chance.
-        heuristics[1].work = heuristics[1].share * 0.1
+        heuristics, last_steps = self._plan(claims)
         # A number of instances to try stands in for the effort.
         effort = runner.cost_model.effort
         for stage in range(1, stages + 1) if self.most_instances == math.inf else count(1):

@@ -54,9 +54,15 @@ def _of_a_mean(check: MeanCheck, instance: Instance) -> TightnessRatio:
     mean, variance = (np.take_along_axis(a, best, 1) for a in (check.values.mean, check.values.variance))
     margin = _margin(mean, variance, check.runs).sum()
     found = _bracket((mean.sum() + side * margin for side in (-1, 0, 1)), check.limit, "mean / bound")
-    # The largest of many means that all meet the bound lies further above it than one alone does.
-    widened = margin * ndtri(1 - _TAIL / 2 / check.values.mean.shape[1]) / _DEVIATIONS
-    return replace(found, is_chance=check.claim.quantity.meets_its_bound and mean.sum() - widened <= check.limit)
+    return _of_a_share_of_runs(check, found) if check.claim.quantity.meets_its_bound else found
+
+
+def _of_a_share_of_runs(check: MeanCheck, rough: TightnessRatio) -> TightnessRatio:
+    """The largest of several shares that a correct policy brings right up to the bound, so that many pass it."""
+    failures = round(check.values.mean.max() * check.runs)
+    least = clopper_pearson_lower(failures, check.runs, _TAIL / 2 / check.values.mean.shape[1])
+    low = _share(float(least), check.limit)
+    return replace(rough, low=low, is_chance=low <= 1 and (rough.ratio < 2 or 2 * failures < _FEW_FAILURES))
 
 
 @tightness_of.register

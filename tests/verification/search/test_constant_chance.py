@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import stress_subjects as subjects
 from regretproof.algorithms.engine.engine import Engine
+from regretproof.verification.search.constant_chance import ConstantChanceSearch
 from regretproof.verification.search.counterexample_search import CounterexampleSearch
-from regretproof.verification.search.quantile_growth import QuantileGrowthSearch
 from regretproof.verification.search.runner import TrialRunner
 from regretproof.verification.spaces.query import TheoremQuery
 
@@ -14,7 +14,7 @@ from regretproof.verification.spaces.query import TheoremQuery
 def test_an_index_without_its_union_bound_is_a_suspect(keywords, is_suspect):
     runner = TrialRunner(TheoremQuery("ucb-high-probability", keywords), Engine(1), 0)
     best = CounterexampleSearch(runner, 1e-3, 0, np.inf).best_trials
-    search = QuantileGrowthSearch(runner, best, "regret")
+    search = ConstantChanceSearch(runner, best, "regret")
     for _ in range(4):
         search.step()
     assert best.of("regret") and bool(best.suspects("regret")) == is_suspect
@@ -28,5 +28,14 @@ def test_a_near_miss_with_linear_regret_is_a_suspect_at_a_longer_horizon():
     runner.run(trial, 2)
     best.keep_if_best(trial, "regret")
     assert not best.suspects("regret")
-    QuantileGrowthSearch(runner, best, "regret").finish()
+    ConstantChanceSearch(runner, best, "regret").finish()
     assert best.suspects("regret")
+
+
+@pytest.mark.parametrize(("policy", "is_suspect"), [(subjects.FlooredEpsilon, True), (subjects.FallingEpsilon, False)])
+def test_a_chance_that_stays_above_its_falling_bound_is_a_suspect(policy, is_suspect):
+    runner = TrialRunner(TheoremQuery("epsilon-greedy", {"policy": policy}), Engine(1), 0)
+    best = CounterexampleSearch(runner, 1e-3, 0, np.inf).best_trials
+    runner.instances = 10
+    ConstantChanceSearch(runner, best, "last-round").step()
+    assert best.of("last-round") and bool(best.suspects("last-round")) == is_suspect

@@ -1,36 +1,42 @@
-"""The search for linear regret in more runs than a high-probability bound allows."""
+"""The search for runs that go wrong with a chance that stays constant, where the claim needs it to be small."""
 
 from collections.abc import Iterator
 
+from ...bounds.vacuity import ceiling
 from ..checks.base import Check
 from ..checks.rates import RateCheck
 from ..spaces.space import HORIZON
 from .best_trials import BestTrials
-from .regret_growth import TWO_ARMS, linear_growth_from
+from .regret_growth import TWO_ARMS, GrowthSearch, linear_growth_from
 from .runner import TrialRunner
 from .trials import Candidate, Trial
 
-_GAPS, _DELTA, _RUNS = (0.3, 0.1, 0.03, 0.01), 0.1, 128
-_PAST_THE_BOUND = 2
+_GAPS, _DELTA, _FEWEST_RUNS, _RUNS = (0.3, 0.5, 0.1, 0.03, 0.01), 0.1, 32, 128
+_PAST_THE_BOUND, _CHANCE_TO_SHOW = 2, 0.03
 _MOST_OF_THE_EFFORT, _FOR_LONGER_TRIALS = 0.15, (0.3, 1.0)
 _NEAR_RATIO, _RISING_POWER, _LEAST_HORIZON, _TRIALS_FOLLOWED = 0.4, 0.25, 100, 2
 
 
-class QuantileGrowthSearch:
-    """It tries two ever closer arms, on which more runs lock on, and ends with the tightest trials made longer."""
+class ConstantChanceSearch:
+    """It tries two ever closer arms, on which more runs go wrong, and ends with the tightest trials made longer.
+
+    The claim bounds the regret with high probability, or is about a mean of fixed range, such as a chance of error.
+    """
 
     def __init__(self, runner: TrialRunner, best: BestTrials, claim: str) -> None:
         self._runner, self._best, self._claim = runner, best, claim
-        self._candidates = self._each_candidate()
+        self._looks = self._each_look()
 
     @staticmethod
     def suits(check: Check) -> bool:
+        if GrowthSearch.suits(check):
+            return not check.claim.quantity.ceiling_rises_with_horizon
         return isinstance(check, RateCheck) and check.bound is not None and check.metrics[0].name == "pseudo_regret"
 
     def step(self) -> None:
         # Each comes only once, so none is spent while jobs are kept small.
-        candidate = next(self._candidates, None) if self._runner.job_scale == 1 else None
-        self._run(candidate, _RUNS)
+        if self._runner.job_scale == 1 and (look := next(self._looks, None)):
+            self._run(*look)
 
     def finish(self) -> None:
         """Make the tightest trials longer, and longer again, with more work, while their ratio rises."""
@@ -72,21 +78,24 @@ class QuantileGrowthSearch:
         self._best.keep_if_best(trial, self._claim)
         return trial
 
-    def _each_candidate(self) -> Iterator[Candidate]:
-        """For each gap, the first horizon at which a locked run is well past the bound, if that can be afforded."""
-        runner, cost_model = self._runner, self._runner.cost_model
+    def _each_look(self) -> Iterator[tuple[Candidate, int]]:
+        """For each gap, the first horizon at which runs that go wrong would show, and its runs, if affordable."""
+        runner, space, cost_model = self._runner, self._runner.query.space, self._runner.cost_model
         for gap in _GAPS:
-            horizon = 1 / gap**2
-            while horizon <= HORIZON.values[-1]:
-                values = {**TWO_ARMS, "mean": 0.5, "gap": gap, "delta": _DELTA, "horizon": HORIZON.nearest(horizon)}
-                point = runner.query.space.point(values)
-                if cost_model.cost_at(point)(_RUNS) > _MOST_OF_THE_EFFORT * cost_model.effort:
-                    return
-                if not {"gap", "horizon"} <= set(runner.query.space.free(point)):
-                    return
-                candidate = runner.candidate(point)
-                bound = candidate.applied.bound_value(runner.query.claim(self._claim)) if candidate else None
-                if candidate and bound and gap * point["horizon"] >= _PAST_THE_BOUND * bound:
-                    yield candidate
+            start = space.point({**TWO_ARMS, "mean": 0.5, "gap": gap, "delta": _DELTA})
+            horizons = HORIZON.values if {"gap", "horizon"} <= set(space.free(start)) else ()
+            for point in ({**start, "horizon": n} for n in horizons if n * gap**2 >= 1):
+                runs = min(_RUNS, cost_model.cost_at(point).runs_for(_MOST_OF_THE_EFFORT * cost_model.effort))
+                if runs < _FEWEST_RUNS:
                     break
-                horizon = max(1.5 * horizon, _PAST_THE_BOUND * (bound or 0) / gap)
+                if (candidate := runner.candidate(point)) and self._would_show(candidate):
+                    yield candidate, runs
+                    break
+
+    def _would_show(self, candidate: Candidate) -> bool:
+        claim, point = self._runner.query.claim(self._claim), candidate.point
+        if not (bound := candidate.applied.bound_value(claim)):
+            return False
+        if claim.quantity.ceiling_rises_with_horizon:
+            return bool(point["gap"] * point["horizon"] >= _PAST_THE_BOUND * bound)
+        return bound <= _CHANCE_TO_SHOW * (ceiling(candidate.applied, claim) or 0)
