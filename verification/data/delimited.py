@@ -42,8 +42,8 @@ def read_delimited(stream: TextIO, source: str) -> Grid:
         check_size(source, rows, widest)
     padded = [part + [pa.repeat("", len(part[0]))] * (widest - len(part)) for part in parts]
     columns = [Column(position, "", pa.chunked_array(each)) for position, each in enumerate(zip(*padded, strict=True))]
-    between_commas = np.concatenate(cell_counts) if parts and delimiter == "," else None
-    return Grid(source, columns, range(1, rows + 1), is_document=True, cell_counts=between_commas)
+    by_row = np.concatenate(cell_counts) if parts else None
+    return Grid(source, columns, range(1, rows + 1), is_document=True, delimiter=delimiter, cell_counts=by_row)
 
 
 def _blocks(stream: TextIO, source: str) -> Iterator[str]:

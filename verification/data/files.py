@@ -96,6 +96,7 @@ def _read_workbook(path: Path, source: str, wanted: str | None) -> Grid:
 
 def _apply_details(grid: Grid, details: SheetDetails) -> None:
     grid.hidden_rows = details.hidden_rows
+    grid.percent_hint = "a cell's format" if details.writes_percent_sign else None
     for column in grid.columns:
         column.is_hidden = any(column.position + 1 in span for span in details.hidden_columns)
     for row in details.rows_without_values:

@@ -1,5 +1,6 @@
 """Python's tables as grids: arrays, lists of rows, mappings of columns, and data frames."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from enum import Enum
 from itertools import chain
@@ -30,6 +31,8 @@ from .vocabulary import (
     is_a,
     tidy,
 )
+
+_FEW_LABELS, _FIRST_YEAR = 20, 1900
 
 
 def grid_of(value: Any, source: str, first_row: int = 0, with_index: bool = False) -> Grid:
@@ -89,6 +92,16 @@ def as_mapping(value: Any) -> Any:
     return value
 
 
+def may_be_a_summary(values: Any) -> bool:
+    """Whether the labels may carry the meaning, as those of `value_counts`, `describe` or a `Counter` do."""
+    if isinstance(values, Mapping):
+        return isinstance(values, Counter) or len(values) <= _FEW_LABELS
+    if not hasattr(values, "iloc"):
+        return False
+    labels = map(str, values.index[:_FEW_LABELS])
+    return getattr(values, "name", None) in ("count", "proportion") or any(is_a(SUMMARY, each) for each in labels)
+
+
 def is_numbered(frame: Any) -> bool:
     """Whether a pandas frame's columns have the default labels."""
     return bool(frame.ndim > 1 and list(frame.columns) == list(range(frame.shape[1])))
@@ -114,6 +127,10 @@ def counts_by_row(value: Any, source: str) -> Grid:
         # A crosstab names its columns by the outcome's values.
         outcome = value.columns.name
         value = value.rename(columns=lambda name: {0: f"not {outcome}", 1: outcome}.get(name, name))
+    if hasattr(value, "iloc") and value.ndim > 1 and value.columns.nlevels == 2:
+        outcomes, statistics = map(value.columns.get_level_values, (0, 1))
+        # As agg({outcome: ["count", "sum"]}) names them.
+        value = value.set_axis(statistics, axis=1) if outcomes.nunique() == 1 else value
     grid = grid_of(value, source, with_index=True)
     is_pair = isinstance(value, tuple) and not isinstance(value[0] if value else (), tuple | Mapping)
     if is_pair and len(grid.rows) == 2 and not any(column.is_text for column in grid.columns):
@@ -137,7 +154,7 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
             frame = frame.reset_index(allow_duplicates=True, names=[name or "" for name in frame.index.names])
         elif len(frame) and _may_have_totals(frame.index):
             frame = frame.reset_index(allow_duplicates=True, names=["index"] * frame.index.nlevels)
-        elif _is_a_clock(index := frame.index) and (_is_text(index) or not index.is_monotonic_increasing):
+        elif (index := _clock_of(frame.index)) is not None and (_is_text(index) or not index.is_monotonic_increasing):
             # A table's dates matter only where they are out of order.
             labels = index.astype("int64") if index.dtype.kind == "m" else index.to_flat_index()
             frame = frame.set_axis(labels.map(str)).reset_index(allow_duplicates=True, names=["round"])
@@ -219,9 +236,15 @@ def _columns_of_mapping(value: Mapping[Any, Any], source: str, with_index: bool)
     return [(text_of(name), cells) for name, cells in named.items()]
 
 
-def _is_a_clock(index: Any) -> bool:
-    is_named_so = all(is_a(CLOCK, str(name)) for name in index.names)
-    return is_named_so or index.dtype.kind == "m" or any(DATE.fullmatch(str(label)) for label in index[:1])
+def _clock_of(index: Any) -> Any:
+    """The index, or its first level, that holds rounds or dates, if any does. Falling whole numbers may be years."""
+    if all(is_a(CLOCK, str(name)) for name in index.names):
+        return index
+    for level in map(index.get_level_values, range(index.nlevels)):
+        are_years = level.dtype.kind == "i" and level.is_monotonic_decreasing and (level[-1:] >= _FIRST_YEAR).any()
+        if are_years or level.dtype.kind == "m" or any(DATE.fullmatch(str(label)) for label in level[:1]):
+            return level
+    return None
 
 
 def _is_text(index: Any) -> bool:

@@ -58,8 +58,11 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     set_aside: dict[str, int] = field(default_factory=dict)
     """The texts that were taken for a title, a header or a footnote, with their rows."""
+    delimiter: str = ""
     cell_counts: NDArray[np.uint16] | None = None
-    """In text with commas between its cells: how many each row of the source had."""
+    """In text: how many cells each row of the source had."""
+    percent_hint: str | None = None
+    """A place outside the cells and their header that says that the numbers are percentages."""
     empty_rows: NDArray[np.intp] = field(default_factory=lambda: np.zeros(0, np.intp))
     repeats_header: bool = False
     hidden_rows: Sequence[int] = ()

@@ -16,6 +16,7 @@ from .vocabulary import (
     DATE,
     DEFAULT,
     FOOTNOTE,
+    IN_PERCENT,
     INCUMBENT,
     INDEX,
     MISSING,
@@ -53,9 +54,7 @@ def find_table(grid: Grid, header: int | None) -> None:
     rows = [row for row in head if any(map(is_number, row)) and not _is_comment(row)]
     numeric = [at for at, cells in enumerate(zip(*rows, strict=True)) if 2 * sum(map(is_number, cells)) > len(rows)]
     found = numbers.index(header) if header else None if header == NO_HEADER else _header_index(head, numbers, numeric)
-    first = grid.columns[0]
-    marked = list(where(pc.match_substring_regex(first.cells, "^#( |$)"))) if has_sign(first, "#") else []
-    for index in (index for index in marked if found is None or index > found):
+    for index in (index for index in _comments(grid) if found is None or index > found):
         if _may_name_an_arm(row := grid.row(index), numeric):
             problem = f"{quoted(row[0])} may be an arm, or a row made a comment; take the # away, or delete the row."
             raise grid.error(problem, index)
@@ -67,8 +66,7 @@ def find_table(grid: Grid, header: int | None) -> None:
     else:
         _set_aside(grid, range(found), "text above the header")
         _name_columns(grid, head[found], head[found + 1 :], [] if header else numeric)
-    if has_sign(grid.columns[0], "#"):
-        grid.drop(where(pc.match_substring_regex(grid.columns[0].cells, "^#( |$)")), "a comment")
+    _drop_comments(grid, may_be_headers=found is not None and _is_comment(head[found]))
     _drop_footnotes(grid)
     for text in filter(SCALED.search, grid.set_aside):
         raise InputError(
@@ -93,7 +91,7 @@ def find_table(grid: Grid, header: int | None) -> None:
 
 def refuse_split_numbers(grid: Grid, are_counts: bool) -> None:
     """An unquoted 0,5 or 1,000 makes two cells, and pushes digits into another column."""
-    if grid.cell_counts is None:
+    if grid.cell_counts is None or grid.delimiter != ",":
         return
     counts = grid.cell_counts[np.asarray(grid.rows) - 1]
     fewest, last = counts.min(), grid.columns[-1].position
@@ -115,8 +113,24 @@ def refuse_split_numbers(grid: Grid, are_counts: bool) -> None:
                 raise grid.error(problem, index, before)
 
 
+def _comments(grid: Grid) -> list[int]:
+    first = grid.columns[0]
+    return where(pc.match_substring_regex(first.cells, "^#( |$)")).tolist() if has_sign(first, "#") else []
+
+
+def _drop_comments(grid: Grid, may_be_headers: bool) -> None:
+    comments, width = _comments(grid), sum(bool(column.name) for column in grid.columns)
+    for index in comments if may_be_headers else ():
+        if len(_filled(_uncommented(grid.row(index), width))) == width:
+            problem = "the comment may be another header; give all rows the same columns, in one order, and delete it."
+            raise grid.error(problem, index)
+    grid.drop(comments, "a comment")
+
+
 def _set_aside(grid: Grid, indices: range, what: str | None = None) -> None:
     grid.default_hints += [f"row {grid.rows[at]}" for at in indices if what and _speaks_of_a_control(grid.row(at))]
+    for at in (at for at in indices if what and IN_PERCENT.search(" ".join(grid.row(at)))):
+        grid.percent_hint = f"row {grid.rows[at]}"
     grid.set_aside |= {tidy(text): grid.rows[index] for index in indices for text in grid.row(index) if text}
     grid.drop(indices, what)
 
@@ -193,16 +207,15 @@ def _is_numbered(rows: list[Row]) -> bool:
 
 def _may_be_prose(grid: Grid, names: Row) -> bool:
     """Whether a comment with a word for each column may be a sentence, and not the header that NumPy writes."""
-    is_split_at_commas = grid.cell_counts is not None
     roles = ONE_OF_A_SERIES, INCUMBENT, ARM, REWARD, TRIALS, SUCCESSES, PROPENSITY, INDEX, PERHAPS_INDEX
     words = [name for name in names if not (any(is_a(role, name) for role in roles) or re.search(r"[_\d]", name))]
-    return any(" " in name for name in names) or bool(words and not is_split_at_commas)
+    return any(" " in name for name in names) or bool(words and grid.delimiter == " ")
 
 
 def _uncommented(row: Row, width: int) -> Row:
     """The row without the mark that NumPy writes before a header."""
     if row[0] == "#" and len(_filled(row)) == width + 1:
-        return [*row[1:], ""]
+        return [*(cell.removesuffix(",") for cell in row[1:]), ""]
     return [row[0].removeprefix("# "), *row[1:]]
 
 

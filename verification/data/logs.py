@@ -13,7 +13,7 @@ from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
 from .derived import derived_pulls, drop_last_totals, refuse_subtotals_of_arms
-from .frames import grid_of
+from .frames import grid_of, may_be_a_summary
 from .grid import HEAD_ROWS, Column, Grid, quoted, text_of, where
 from .labels import (
     check_names,
@@ -121,6 +121,11 @@ def read_samples(by_arm: Mapping[Any, Any], source: str, options: ReadOptions) -
     names, samples = [tidy(text_of(name)) for name in by_arm], []
     check_names(source, names)
     for name, rewards in zip(names, by_arm.values(), strict=True):
+        if may_be_a_summary(rewards):
+            raise InputError(
+                f"{source}: the arm {quoted(name)} has labelled values, which may be frequencies or summaries; give a "
+                "list with each pull's reward, or counts={arm: (trials, successes)}."
+            )
         grid = grid_of({name: rewards}, source)
         if not len(grid.rows):
             raise InputError(f"{source}: the arm {quoted(name)} has no rewards; give it some, or leave it out.")

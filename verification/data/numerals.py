@@ -202,8 +202,9 @@ def to_unit_range(values: Floats, grid: Grid, columns: Sequence[Column], options
         if high >= 100 and has_sign(column, "%") and values.max() <= high / 100:
             problem = "percentages are read as shares (50% is 0.5), but --range is in percent; divide it by 100."
             raise grid.error(problem, column=column)
-        if not options.range and is_a(PERCENT, column.name) and not has_sign(column, "%"):
-            problem = "the name says percent, but no cell does; give --range 0,100, or --range 0,1 if they are shares."
+        hint = "the name" if is_a(PERCENT, column.name) else grid.percent_hint
+        if hint and not options.range and not has_sign(column, "%"):
+            problem = f"{hint} says percent, but no cell does; give --range 0,100, or --range 0,1 if they are shares."
             raise grid.error(problem, column=column)
     if (low, high) != (0, 1):
         values -= low

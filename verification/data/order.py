@@ -11,9 +11,19 @@ import numpy as np
 from dateutil.parser import parse
 
 from .grid import HEAD_ROWS, Column
-from .vocabulary import CLOCK, CYCLE, DATE, MONTHS, is_a
+from .vocabulary import CLOCK, CYCLE, DATE, MONTHS, OTHER_MONTHS, is_a
 
 _ANY_LEAP_YEAR = datetime(2000, 1, 1)
+_SPELLINGS = [
+    (re.compile(pattern, re.IGNORECASE), replacement)
+    for pattern, replacement in (
+        (r" (?:-|–|to) .*", ""),
+        (r"^(\d\d?)(?:[-/](\d\d?)|\.(\d\d?)\.)$", rf"\1/\2\3/{_ANY_LEAP_YEAR.year}"),
+        (r"^(\d\d?) ?([ap]m)$", r"\1:00 \2"),
+        *((rf"\b(?:{names})\b\.?", month) for names, month in zip(OTHER_MONTHS, MONTHS.split("|"), strict=True)),
+        (r" de ", " "),
+    )
+]
 _MOST_FALLS = 0.25
 """A finer clock may start again now and then, as the hours do within a week."""
 
@@ -53,7 +63,7 @@ def _sample(column: Column, is_cycle: bool) -> list[str]:
 def _readings(cells: list[str]) -> list[list[Any]]:
     """The cells as dates, with the day or the month first, or else as the numbers in them, as in 7 or 2024 Q3."""
     readings: list[list[Any]] = []
-    cells = [re.sub(r"^(\d\d?)(?:[-/](\d\d?)|\.(\d\d?)\.)$", rf"\1/\2\3/{_ANY_LEAP_YEAR.year}", cell) for cell in cells]
+    cells = list(map(as_english_date, cells))
     if dates := list(filter(DATE.fullmatch, cells)):
         for day_first in (False,) if dates[0][:4].isdigit() else (False, True):
             with suppress(ValueError, OverflowError):
@@ -68,6 +78,13 @@ def _readings(cells: list[str]) -> list[list[Any]]:
     parts = (sorted(re.findall(r"\d{1,18}", cell.replace(",", "")), key=lambda part: len(part) != 4) for cell in cells)
     numbers = (tuple(map(int, each)) for each in parts)
     return readings or [list(filter(None, numbers))]
+
+
+def as_english_date(cell: str) -> str:
+    """In a form that the parser knows. A span of days stands for its first."""
+    for pattern, replacement in _SPELLINGS:
+        cell = pattern.sub(replacement, cell)
+    return cell
 
 
 def _rises(values: list[Any], may_start_again: bool) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
 _IS_HIDDEN = re.compile(rb"""\shidden=["'](?:1|true)["']""")
+_WRITTEN_PERCENT_SIGN = re.compile(rb"formatCode=[^>]*(?:&quot; ?%|\\%)")
 _HAS_FORMULA = re.compile(rb"[<:]f[\s>]")
 
 
@@ -17,6 +18,8 @@ class SheetDetails:
     hidden_columns: list[range] = field(default_factory=list)
     rows_without_values: list[int] = field(default_factory=list)
     """Those with a formula whose value was not saved."""
+    writes_percent_sign: bool = False
+    """Whether a format of the workbook shows 0.42 as 0.42%, and not as 42%."""
 
 
 def sheet_details(archive: zipfile.ZipFile, sheet: str) -> SheetDetails:
@@ -27,6 +30,8 @@ def sheet_details(archive: zipfile.ZipFile, sheet: str) -> SheetDetails:
     target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
     part = target[1:] if target.startswith("/") else f"xl/{target}"
     details, text = SheetDetails(), archive.read(part)
+    styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
+    details.writes_percent_sign = bool(_WRITTEN_PERCENT_SIGN.search(styles))
     # Parsing a sheet is slow, and few large ones have either.
     if not (_IS_HIDDEN.search(text) or _HAS_FORMULA.search(text)):
         return details

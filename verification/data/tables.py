@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
@@ -16,7 +17,7 @@ from .grid import Column, Grid, quoted, where
 from .labels import check_names, counts_rows, is_missing, labels_rows, name_arms
 from .numerals import first_values, holds_numbers, is_number, read_rewards, settle_blanks, to_unit_range
 from .options import ReadOptions
-from .order import out_of_order
+from .order import as_english_date, out_of_order
 from .running import are_running_figures
 from .vocabulary import (
     ARM,
@@ -32,6 +33,7 @@ from .vocabulary import (
     PERHAPS_INDEX,
     REMARKS,
     REWARD,
+    STATISTIC,
     SUCCESSES,
     TOTAL,
     TRIALS,
@@ -44,7 +46,7 @@ _ROUND_NUMBER = re.compile(r"\D*(?:\d+|0?[.,]0*\d|\d*[.,]\d[59]|\d*[.,]\d\d?[27]
 """A number such as people name an arm by: 10, 0.02, 2.5, 0.25, $19.99."""
 _WORD = re.compile(r"\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
 _MANY_ROUNDS, _MANY_ARMS = 8, 20
-_CHANCE, _MOST_SUMMARIES, _MOST_WORDS = 1e-3, 4, 12
+_CHANCE, _MOST_SUMMARIES, _MOST_WORDS = 1e-3, 5, 12
 _LEADING_COLUMNS = 50
 """Past these, only a column with a telling name is examined, which keeps wide tables quick."""
 
@@ -164,15 +166,27 @@ def _drop_totals(grid: Grid) -> None:
         start = 0 if column is grid.columns[0] else max(0, len(grid.rows) - 8)
         pattern = rf"^(?:{TOTAL.pattern}):?$|\btotal\b"
         found = start + where(pc.match_substring_regex(column.cells[start:], pattern, ignore_case=True))
-        grid.drop(found if len(found) < len(grid.rows) - start else [], "totals")
+        found = found if len(found) < len(grid.rows) - start else found[:0]
+        _refuse_other_summaries(grid, column, found)
+        grid.drop(found, "totals")
     _check_labels(grid, grid.columns[0])
+
+
+def _refuse_other_summaries(grid: Grid, labels: Column, totals: NDArray[np.intp]) -> None:
+    """A last row that is named like a statistic, or that follows a total and has a label like no other."""
+    start = max(0, len(grid.rows) - _MANY_ROUNDS)
+    for index, label in enumerate(labels.texts(start), start):
+        is_below = len(totals) and start <= totals[-1] < index and not re.search(r"\d", label)
+        if is_a(STATISTIC, label) or (is_below and pc.sum(pc.equal(labels.cells, label)).as_py() == 1):
+            problem = f"{quoted(label)} may be totals or another summary, not a round; delete the row, or rename it."
+            raise grid.error(problem, index, labels)
 
 
 def _check_labels(grid: Grid, first: Column) -> None:
     """Among rows that have a date or a round's number, refuse one with none. Subtotals recur, so the ends suffice."""
     starts = 0, max(0, len(grid.rows) - _MANY_ROUNDS)
     cells = dict(sorted(pair for start in starts for pair in enumerate(first.texts(start), start)))
-    labels = [cell for cell in cells.values() if DATE.fullmatch(cell)]
+    labels = [cell for cell in cells.values() if DATE.fullmatch(as_english_date(cell))]
     if not labels and len(first.name) > 1 and (is_a(INDEX, first.name) or is_a(PERHAPS_INDEX, first.name)):
         # Rounds are numbered as 7, or r7, and no number twice.
         labels = [cell for cell in cells.values() if re.fullmatch(r"[^\W\d]* ?\d+", cell)]
@@ -292,20 +306,31 @@ def _check_end_rows(grid: Grid, values: Floats) -> None:
     if rows > 2 * _MANY_ROUNDS and (apart := grid.rows_apart(_MOST_SUMMARIES)):
         problem = "the last rows stand apart, so they may sum up the others; delete them, or the empty row above them."
         raise grid.error(problem, rows + 1 - apart)
-    for end, index, rest in ("last", rows, values[:, :-1]), ("first", 0, values[:, 1:]):
-        own, sums = values[:, index], rest.sum(axis=1)
-        is_sum = rows > 1 and np.allclose(own, sums, 1e-6, 0) and (own > rest.max(axis=1)).sum() > 1
-        is_mean = rows > 3 and np.allclose(own, sums / rows, 1e-6, 0) and (np.ptp(rest, axis=1) > 0).sum() > 1
-        is_mean |= rows > 3 and _is_rounded_mean(own, rest)
-        if is_sum or is_mean:
-            problem = f"this {end} row is the {'sum' if is_sum else 'average'} of the others, not a round; delete it."
-            raise grid.error(problem, index)
+    totals = values.sum(axis=1)
+    # Several rows of summaries may stand together, each about the rounds alone.
+    for count in range(1, min(_MOST_SUMMARIES, max(1, rows // 2)) + 1):
+        last, first = range(rows + 1 - count, rows + 1), range(count)
+        for end, indices, rest in ("last", last, values[:, :-count]), ("first", first, values[:, count:]):
+            sums = totals - values[:, indices].sum(axis=1)
+            for index in indices:
+                if what := _summary_of(values[:, index], rest, sums):
+                    row = f"this {end} row" if count == 1 else f"this row, one of the {end} {count},"
+                    raise grid.error(f"{row} is the {what} of the others, not a round; delete every summary.", index)
 
 
-def _is_rounded_mean(own: Floats, rest: Floats) -> bool:
+def _summary_of(own: Floats, rest: Floats, sums: Floats) -> str | None:
+    if (rows := rest.shape[1]) < 2:
+        return None
+    if np.allclose(own, sums, 1e-6, 1e-9) and (own > rest.max(axis=1)).sum() > 1:
+        return "sum"
+    is_exact = np.allclose(own, sums / rows, 1e-6, 1e-12) and (np.ptp(rest, axis=1) > 0).sum() > 1
+    return "average" if rows > 3 and (is_exact or _is_rounded_mean(own, rest, sums / rows)) else None
+
+
+def _is_rounded_mean(own: Floats, rest: Floats, means: Floats) -> bool:
     """Whether the row is the others' mean to its own decimals, as a round seldom is by chance."""
     decimals = next((places for places in range(7) if np.allclose(own, own.round(places), 0, 1e-12)), 7)
     rounding = 0.5 * 10.0**-decimals + 1e-12
-    if not decimals or not np.allclose(own, rest.mean(axis=1), 0, rounding):
+    if not decimals or not np.allclose(own, means, 0, rounding):
         return False
     return bool(np.prod(rounding / np.maximum(rounding, rest.std(axis=1))) < _CHANCE)

@@ -82,7 +82,7 @@ GAIN = re.compile(rf"{SUCCESSES.pattern}|r|score|profit|payout|return|sales|amou
 """More is better, so it is the reward if no other column can be."""
 CONTEXT = re.compile(rf"(?:context|segment|stratum|cohort|cluster|state|treated|weight)(?: id)?|{PROPENSITY.pattern}")
 """It describes the round."""
-ONE_OF_A_SERIES = re.compile(rf"(?:(?:{ARM.pattern}) ?|[a-z] ?(?=\d))?(?:[a-z]|\d+)")
+ONE_OF_A_SERIES = re.compile(rf"(?:(?:{ARM.pattern}) |(?:{ARM.pattern}|[a-z]) ?(?=\d))?(?:[a-z]|\d+)")
 _INCUMBENT = (
     "controls?|ctrl|ctl|cntrl|standard of care|default|baseline|old|original|current|existing|"
     "legacy|incumbent|champion|status quo|hold ?out|holdback|safe|placebo|untreated|"
@@ -116,6 +116,7 @@ TOTAL = re.compile(
 )
 SUMMARY = re.compile(rf"(?:.* )?(?:{TOTAL.pattern})(?: .*)?")
 """It has a total's word somewhere, as `All users` and `A Average` do. So may an arm's name."""
+STATISTIC = re.compile(r"count|sd|st ?d(?: ?ev)?|se|sem|var|variance|standard (?:deviation|error)|min(?:imum)?|maximum")
 DERIVED = re.compile(
     r"max|maximum|min|minimum|(?:best|worst)(?: arm)?|oracle|chosen|diff|difference|delta|lift|uplift|change|"
     r"target|goal|expected|winner|required .*|last (?:year|month|week)|per day|"
@@ -154,9 +155,11 @@ DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.
 MISSING = frozenset(("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "#n/a", "\\n", "-", "–", "—", ".", "?"))
 PLACEHOLDER = re.compile(
     r"(?i)[(<\[](?:[^\W\d]| ){3,}[)>\]]|-{2,}|not[ _](?:set|assigned|enrolled|in[ _]\w+)|unassigned|undefined|unknown|"
-    r"excluded|[$_]*multiple(?:[ _]exposures)?_*"
+    r"excluded|unspecified|[$_]*multiple(?:[ _]exposures)?_*|"
+    r"[$_]+\w*null[$_]+|ᴺᵁᴸᴸ|∅|#(?:nv|\w+/\w!?|[¡¿]?[^\W\d]+[!?])"
 )
-"""What exports write for a missing label: mostly words in brackets, such as (not set) and (blank)."""
+"""What exports write for a missing label: words in brackets, such as (not set), or an error, such as #REF!."""
+IN_PERCENT = re.compile(r"(?i)[(\[](?:%|percent|pct)[)\]]|\b(?:in|en|as) (?:%|per ?cent|prozent)|\s%\s*$")
 SCALED = re.compile(
     r"(?i)\b(?:in|×|x) (?:thousands|millions|hundreds|1,?000s?)\b|\((?:thousands|millions|'?000s?)\)|'000"
 )
@@ -166,9 +169,24 @@ FOOTNOTE = re.compile(
 )
 
 MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+OTHER_MONTHS = (
+    "janvier|janv|januar|jänner|januari|enero|ene|gennaio|janeiro",
+    "février|févr|februar|februari|febrero|febbraio|fevereiro|fev",
+    "mars|märz|mär|mrz|maart|marzo|março",
+    "avril|avr|abril|abr|aprile",
+    "mai|mei|mayo|maggio|maio",
+    "juin|juni|junio|giugno|junho",
+    "juillet|juil|juli|julio|luglio|julho",
+    "août|augustus|agosto|ago",
+    "septembre|septiembre|settembre|setembro",
+    "octobre|oktober|okt|octubre|ottobre|outubro",
+    "novembre|noviembre|novembro",
+    "décembre|déc|dezember|dez|diciembre|dic|dicembre|dezembro",
+)
+"""Each month in French, German, Dutch, Spanish, Italian and Portuguese."""
 ONE_PERIOD = re.compile(rf"(?i)[^\W\d]* ?\d+|(?:{MONTHS}|mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 """A day, week or month that has no date: 7, Week 3, Monday."""
 DATE = re.compile(
-    rf"(?i)(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?:[ T,].*)?|\d{{4}}[-/ ]?[WQ]\d\d?|\d{{4}}[-/]\d\d|\d\d?:\d\d.*|"
+    rf"(?i)(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?:[ T,].*)?|\d{{4}}[-/ ]?[WQ]\d\d?|\d{{4}}[-/]\d\d?|\d\d?:\d\d.*|"
     rf"(?:(?:\w+\.?,? ){{1,2}}|\d\d?-)?(?:{MONTHS})[a-z]*\.?[- ]\d.*|\d\d?[- ](?:{MONTHS})[a-z]*)"
 )

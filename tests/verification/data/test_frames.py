@@ -151,3 +151,22 @@ def test_a_series_of_each_arms_rewards_is_a_log():
     frame = pd.DataFrame({"colour": ["red", "blue", "red", "blue"], "paid": [1, 0, 1, 1]})
     data = read_data(log=frame.groupby("colour")["paid"].apply(list))
     assert dict(zip(data.arm_names, data.means, strict=True)) == {"blue": 0.5, "red": 1}
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [Counter, lambda rewards: dict(Counter(rewards)), pd.Series.value_counts, lambda each: each.agg(["mean", "std"])],
+)
+def test_a_summary_of_an_arms_rewards_is_not_its_rewards(summary):
+    with pytest.raises(InputError, match="frequencies or summaries"):
+        read_data(log={"A": summary(pd.Series([0, 0, 1])), "B": summary(pd.Series([0, 1, 1]))}, range=(0, 5))
+
+
+def test_a_plural_is_no_arm_of_a_series():
+    with pytest.raises(InputError, match="may name columns or arms"):
+        read_data(log={"groups": [0, 1, 1, 0], "labels": [0.1, 0.9, 0.8, 0.2]})
+
+
+def test_the_count_and_sum_of_one_outcome_are_counts():
+    frame = pd.DataFrame({"variant": list("AABBBB"), "converted": [1, 0, 1, 1, 1, 0]})
+    assert list(read_data(counts=frame.groupby("variant").agg({"converted": ["sum", "count"]})).means) == [0.5, 0.75]

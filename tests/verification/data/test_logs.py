@@ -231,3 +231,9 @@ def test_a_log_that_repeats_itself_is_asked_about(copies, decimals):
 def test_rewards_made_by_a_rule_are_no_copies():
     rows = np.arange(600)
     assert sum(read_data(log={"arm": rows % 3, "reward": rows % 10 < 3}).sizes) == 600
+
+
+@pytest.mark.parametrize("label", ["#NV", "#N/D", "#REF!", "#¡VALOR!", "$$_breakdown_null_$$", "Unspecified"])
+def test_an_error_or_a_null_in_another_spelling_is_no_arm(saved, label):
+    with pytest.raises(InputError, match="the arm is missing"):
+        read_data(log=saved(f"arm;reward\nA;0\nB;1\n{label};0\nA;1\nB;1\n{label};1\n"))

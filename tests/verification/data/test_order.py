@@ -21,6 +21,12 @@ IN_ORDER = {
     "quarter first": ("quarter", [f"Q{part} {year}" for year in (2023, 2024) for part in range(1, 5)]),
     "day and month": ("date", DAYS[12:90].strftime("%d/%m")),
     "no year": ("date", DAYS[12:90].strftime("%d %b")),
+    "weeks": ("date", [f'"{day:%b %d, %Y} - {day + pd.Timedelta(days=6):%b %d, %Y}"' for day in DAYS[::7]]),
+    "bare months": ("date", [f"2024-{month}" for month in range(1, 13)]),
+    "German months": ("date", ["Januar", "Februar", "März", "April", "Mai", "Juni"]),
+    "Spanish months": ("date", [f"{month} de 2024" for month in ("enero", "febrero", "marzo", "abril", "mayo")]),
+    "French days": ("date", [f"{day} {month} 2024" for month in ("janv.", "févr.", "mars") for day in (3, 17)]),
+    "hours": ("time", [f"{hour} AM" for hour in range(6, 12)] + [f"{hour} PM" for hour in (12, 1, 2, 3)]),
 }
 
 
@@ -94,3 +100,11 @@ def test_a_parquet_file_keeps_its_index_of_rounds(tmp_path):
     frame[::-1].to_parquet(path)
     with pytest.raises(InputError, match="out of order"):
         read_data(rewards=path)
+
+
+@pytest.mark.parametrize("index", [[2021, 2022, 2023, 2024], pd.MultiIndex.from_arrays([list("wxyz"), DAYS[:4]])])
+def test_years_and_levels_of_dates_are_checked_in_an_index(index):
+    frame = pd.DataFrame({"A": [0, 1, 1, 0], "B": [1, 1, 0, 1]}, index=index)
+    assert len(read_data(rewards=frame).table) == 4
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=frame[::-1])

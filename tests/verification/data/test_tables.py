@@ -1,4 +1,7 @@
+from contextlib import nullcontext
+
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from regretproof.bounds.errors import InputError
@@ -451,3 +454,49 @@ def test_a_time_from_0_to_1_is_asked_about_wherever_it_stands(saved):
 def test_even_steps_that_a_program_worked_out_may_name_the_arms(saved):
     with pytest.raises(InputError, match="arms' names or the first round"):
         read_data(rewards=saved(f"0.1 0.2 0.30000000000000004 0.4\n{SPACED}"))
+
+
+TEN_ROUNDS = {"A": [0, 1, 0, 0, 1, 0, 0, 0, 1, 0], "B": [1, 1, 0, 1, 0, 1, 1, 0, 1, 1]}
+
+
+@pytest.mark.parametrize(
+    "summaries", [["mean", "std"], ["sum", "mean", "max"], ["min", "mean", "max"], ["count", "std", "mean", "median"]]
+)
+@pytest.mark.parametrize("with_labels", [False, True])
+def test_several_rows_of_summaries_are_no_rounds(saved, summaries, with_labels):
+    frame = pd.DataFrame(TEN_ROUNDS, index=[f"user {letter}" for letter in "abcdefghij"]).rename_axis("user")
+    text = pd.concat([frame, frame.agg(summaries).round(3)]).rename_axis("user").to_csv(index=with_labels)
+    with pytest.raises(InputError, match="not a round"):
+        read_data(rewards=saved(text), range=(0, 10))
+
+
+@pytest.mark.parametrize("again", ["# B A", "# C D"])
+def test_a_commented_header_that_changes_is_refused(saved, again):
+    assert read_data(rewards=saved("# A B\n0.1 0.9\n0.2 0.8\n# A B\n0.1 0.7\n")).table.shape == (3, 2)
+    with pytest.raises(InputError, match="another header"):
+        read_data(rewards=saved(f"# A B\n0.1 0.9\n0.2 0.8\n{again}\n0.9 0.1\n"))
+
+
+@pytest.mark.parametrize("title", ["Daily CTR (%)", "CTR in %", "All values in percent"])
+def test_a_title_that_says_percent_needs_a_range(saved, title):
+    path = saved(f"{title}\nA,B\n0.42,0.61\n0.55,0.48\n")
+    with pytest.raises(InputError, match="row 1 says percent"):
+        read_data(rewards=path)
+    assert read_data(rewards=path, range="0,100").table[0, 0] == pytest.approx(0.0042)
+
+
+@pytest.mark.parametrize(("number_format", "is_asked"), [('0.00"%"', True), ("0.00\\%", True), ("0.00%", False)])
+def test_a_format_that_only_writes_a_percent_sign_needs_a_range(tmp_path, number_format, is_asked):
+    sheet = (book := openpyxl.Workbook()).active
+    for row in ["A", "B"], [0.42, 0.61], [0.55, 0.48]:
+        sheet.append(row)
+    sheet["A2"].number_format = number_format
+    book.save(path := tmp_path / "rates.xlsx")
+    with pytest.raises(InputError, match="format says percent") if is_asked else nullcontext():
+        assert read_data(rewards=path).table[0, 0] == 0.42
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_last_row_of_blanks_may_be_a_round(saved, delimiter):
+    with pytest.raises(InputError, match="every arm paid 0"):
+        read_data(rewards=saved("A,B\n1,\n,1\n1,1\n,\n".replace(",", delimiter)), blank="zero")
