@@ -43,7 +43,7 @@ _MANY_DAYS = 5
 
 
 def read_counts(grid: Grid, options: ReadOptions) -> Data:
-    _name_outcomes(grid)
+    _name_outcomes(grid, options)
     named = grid.named(options.columns_as(_SPELLING))
     arm, columns = (named[0], named[1:]) if named else _find_columns(grid)
     for column in columns:
@@ -96,15 +96,15 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
     return Data(rates=counts[1] / counts[0], trials=[int(count) for count in counts[0]], arm_names=names)
 
 
-def _name_outcomes(grid: Grid) -> None:
+def _name_outcomes(grid: Grid, options: ReadOptions) -> None:
     """Take a crosstab's first row, which ends in 0,1 or False,True, for its header. No counts can be so."""
     first = grid.row(0)
-    if (
-        grid.is_document
-        and not grid.has_header
-        and [TRUTH.get(cell.casefold(), cell) for cell in first[-2:]] == ["0", "1"]
-        and len(grid.rows) > 1
-    ):
+    if not grid.is_document or grid.has_header or len(grid.rows) < 2:
+        return
+    outcomes = [TRUTH.get(cell.casefold(), cell) for cell in first[-2:]]
+    if outcomes == ["1", "0"] and options.header is None:
+        raise grid.ask_for_header("1 and 0 may be an arm's counts, or head a crosstab's successes and failures")
+    if outcomes == ["0", "1"]:
         for column, name in zip(grid.columns, first, strict=True):
             column.name = name
         grid.drop([0])

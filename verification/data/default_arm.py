@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from ...bounds.errors import InputError, unknown_name
 from ...bounds.wording import listed
 from .grid import Column, Grid, quoted
-from .labels import encoded
-from .numerals import TRUTH
+from .labels import encoded, is_missing
+from .numerals import TRUTH, is_number
 from .vocabulary import (
     DEFAULT,
     LIKELY_DEFAULT,
@@ -66,9 +66,12 @@ def note_marks_in_names(grid: Grid, arm: Column, names: list[str]) -> None:
         _note_defaults(grid, arm, names, marks)
 
 
-def may_mark_the_default(column: Column) -> bool:
-    """Whether its cells would, if each arm had just one of them: true and false, or words that speak of a control."""
+def may_mark_the_default(column: Column, names: list[str]) -> bool:
+    """Whether its cells would, if each arm had just one: true and false, words for a control, or one arm's name."""
     labels = set(column.texts())
+    filled = [label for label in labels if not is_missing(label)]
+    if len(filled) == 1 and filled[0] in names and not is_number(filled[0]):
+        return True
     are_flags = len(labels) == 2 and all(_FLAGS.get(each.casefold(), each) in ("0", "1", "") for each in labels)
     return are_flags or any(is_a(PERHAPS_DEFAULT, label) for label in labels - {column.text(0)})
 

@@ -4,6 +4,7 @@ One is left out where its numbers and its label both say so, and asked about whe
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 import pyarrow.compute as pc
@@ -23,6 +24,7 @@ _MANY = 8
 """Of pulls or rounds: enough to rule out chance."""
 _NEAR = 0.1
 """How far a total of distinct users may lie from the sum of its parts."""
+_MOST_SUBTOTALS = 3
 _ARM_MARK = "(arm)"
 
 
@@ -224,22 +226,23 @@ def derived_pulls(
     return np.flatnonzero(is_derived)
 
 
-def refuse_subtotals_of_arms(grid: Grid, others: list[Column], arms: NDArray[np.int32], rewards: Floats) -> None:
-    """A log's subtotal may bear its arm's name, with Average or NULL in another column. Each arm then ends in one."""
-    sizes = np.bincount(arms)
-    if not others or len(sizes) > _MOST_COMPARED or sizes.min() < 3:
+def refuse_subtotals_of_arms(grid: Grid, arms: NDArray[np.int32], rewards: Floats) -> None:
+    """A log's subtotal may bear its arm's name. Each arm then ends in one, or in a few of different kinds."""
+    count = int(arms.max()) + 1
+    if count > _MOST_COMPARED:
         return
-    lasts = np.zeros(len(sizes), np.intp)
-    np.maximum.at(lasts, arms, np.arange(len(arms)))
-    sums = np.bincount(arms, rewards) - rewards[lasts]
-    figures = np.array([sums, sums / (sizes - 1)]).T
-    if all(map(_rounds_to, figures, rewards[lasts].tolist())) and not np.isin(rewards[lasts], (0, 1)).all():
-        for column in others:
-            if all(may_mark_a_total(column.text(index)) for index in lasts.tolist()) and not may_mark_a_total(
-                column.text(0)
-            ):
-                problem = "the reward is the sum or the mean of its arm's other rows; delete each arm's subtotal."
-                raise grid.error(problem, int(lasts.min()), column)
+    sums, sizes = np.bincount(arms, rewards).astype(float), np.bincount(arms)
+    rest, candidates = np.arange(len(arms)), list[NDArray[np.intp]]()
+    while len(candidates) < _MOST_SUBTOTALS and sizes.min() > _MOST_SUBTOTALS:
+        np.maximum.at(lasts := np.zeros(count, np.intp), arms, rest)
+        candidates.append(lasts)
+        rest[lasts], sums, sizes = -1, sums - rewards[lasts], sizes - 1
+        for rows, (what, figures) in product(candidates, {"sum": sums, "mean": sums / sizes, "number": sizes}.items()):
+            fits = all(map(_rounds_to, figures[:, None], rewards[rows].tolist()))
+            # Rewards that pulls have too are such figures by chance.
+            if fits and not np.isin(rewards[rows], np.append(rewards[rest >= 0], (0, 1))).all():
+                problem = f"the reward is the {what} of its arm's other rows; delete each arm's subtotal."
+                raise grid.error(f"{problem} If these are pulls, give --columns ARM,REWARD.", int(rows.min()))
 
 
 def refuse_pooled_arm(source: str, names: Sequence[str], samples: Sequence[Floats], options: ReadOptions) -> None:

@@ -237,12 +237,13 @@ def _columns_of_mapping(value: Mapping[Any, Any], source: str, with_index: bool)
 
 
 def _clock_of(index: Any) -> Any:
-    """The index, or its first level, that holds rounds or dates, if any does. Falling whole numbers may be years."""
+    """The index, or the level of it, that holds rounds or dates. Falling numbers may, if named or like years."""
     if all(is_a(CLOCK, str(name)) for name in index.names):
         return index
     for level in map(index.get_level_values, range(index.nlevels)):
-        are_years = level.dtype.kind == "i" and level.is_monotonic_decreasing and (level[-1:] >= _FIRST_YEAR).any()
-        if are_years or level.dtype.kind == "m" or any(DATE.fullmatch(str(label)) for label in level[:1]):
+        falls = level.dtype.kind == "i" and level.is_monotonic_decreasing
+        is_reversed = falls and (level.name or (level[-1:] >= _FIRST_YEAR).any())
+        if is_reversed or level.dtype.kind == "m" or any(DATE.fullmatch(str(label)) for label in level[:1]):
             return level
     return None
 

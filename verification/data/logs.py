@@ -69,7 +69,8 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
         grid.drop(derived, "sums or means of other rows")
         values = np.delete(values, derived, axis=1)
         names, arms, sizes = read_arms(grid, arm, options)
-    refuse_subtotals_of_arms(grid, [column for column in grid.columns if column not in (arm, reward)], arms, values[0])
+    if not options.columns:
+        refuse_subtotals_of_arms(grid, arms, values[0])
     if sizes.max() == 1 and not blanks:
         raise grid.error("every arm occurs just once, but a log has a row for each pull; for totals, use --counts.")
     for name in filter(_FRACTION.fullmatch, () if grid.has_header else names):

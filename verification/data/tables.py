@@ -5,26 +5,25 @@ from collections import Counter, defaultdict
 from itertools import combinations
 
 import numpy as np
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
-from ...bounds.instance.values import Floats
 from ...bounds.wording import counted, listed
 from .derived import without_derived_columns
-from .grid import Column, Grid, quoted, where
+from .grid import Column, Grid, quoted
 from .labels import check_names, counts_rows, is_missing, labels_rows, name_arms
 from .numerals import first_values, holds_numbers, is_number, read_rewards, settle_blanks, to_unit_range
 from .options import ReadOptions
-from .order import as_english_date, out_of_order
+from .order import out_of_order
 from .running import are_running_figures
+from .summary_rows import check_end_rows, drop_totals
 from .vocabulary import (
     ARM,
     CLOCK,
     DATE,
     DEFAULT,
     DESCRIBES_THE_ROUND,
+    GAIN,
     INCUMBENT,
     INDEX,
     MISSING,
@@ -33,9 +32,9 @@ from .vocabulary import (
     PERHAPS_INDEX,
     REMARKS,
     REWARD,
-    STATISTIC,
     SUCCESSES,
     TOTAL,
+    TREATED,
     TRIALS,
     are_neighbours,
     is_a,
@@ -45,8 +44,7 @@ _SPELLING = "ARM,ARM,…"
 _ROUND_NUMBER = re.compile(r"\D*(?:\d+|0?[.,]0*\d|\d*[.,]\d[59]|\d*[.,]\d\d?[27]5|[1-9]\d*[.,]\d)(?:(?<=[.,]\d)0)?\D*")
 """A number such as people name an arm by: 10, 0.02, 2.5, 0.25, $19.99."""
 _WORD = re.compile(r"\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
-_MANY_ROUNDS, _MANY_ARMS = 8, 20
-_CHANCE, _MOST_SUMMARIES, _MOST_WORDS = 1e-3, 5, 12
+_MANY_ROUNDS, _MANY_ARMS, _MOST_WORDS = 8, 20, 12
 _LEADING_COLUMNS = 50
 """Past these, only a column with a telling name is examined, which keeps wide tables quick."""
 
@@ -58,7 +56,7 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
         problem = "the columns' names look like rewards, so the first round may have been read as a header."
         raise grid.ask_for_columns(f"{problem} If they name the arms,", _SPELLING)
     is_bare_array = not (grid.is_document or grid.has_header)
-    _drop_totals(grid)
+    drop_totals(grid)
     if options.columns is not None:
         columns = grid.named(options.columns)
     else:
@@ -79,7 +77,7 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
     settle_blanks(grid, columns, options.blank)
     values = read_rewards(grid, columns, options)
     if not is_bare_array:
-        _check_end_rows(grid, values)
+        check_end_rows(grid, values)
     if grid.has_header and (unnamed := next((column for column in columns if not column.name), None)):
         raise grid.error("it has no name, though the other arms do; name it in the header.", column=unnamed)
     names = [column.name or f"arm {arm}" for arm, column in enumerate(columns)]
@@ -159,51 +157,12 @@ def _form(number: str) -> str:
     return re.sub(r"\d", "9", number.lstrip("-+−"))
 
 
-def _drop_totals(grid: Grid) -> None:
-    labels = [column for column in grid.columns[:2] if column.is_text]
-    for column in labels if len(grid.rows) > 1 else ():
-        # Only the first column is searched whole.
-        start = 0 if column is grid.columns[0] else max(0, len(grid.rows) - 8)
-        pattern = rf"^(?:{TOTAL.pattern}):?$|\btotal\b"
-        found = start + where(pc.match_substring_regex(column.cells[start:], pattern, ignore_case=True))
-        found = found if len(found) < len(grid.rows) - start else found[:0]
-        _refuse_other_summaries(grid, column, found)
-        grid.drop(found, "totals")
-    _check_labels(grid, grid.columns[0])
-
-
-def _refuse_other_summaries(grid: Grid, labels: Column, totals: NDArray[np.intp]) -> None:
-    """A last row that is named like a statistic, or that follows a total and has a label like no other."""
-    start = max(0, len(grid.rows) - _MANY_ROUNDS)
-    for index, label in enumerate(labels.texts(start), start):
-        is_below = len(totals) and start <= totals[-1] < index and not re.search(r"\d", label)
-        if is_a(STATISTIC, label) or (is_below and pc.sum(pc.equal(labels.cells, label)).as_py() == 1):
-            problem = f"{quoted(label)} may be totals or another summary, not a round; delete the row, or rename it."
-            raise grid.error(problem, index, labels)
-
-
-def _check_labels(grid: Grid, first: Column) -> None:
-    """Among rows that have a date or a round's number, refuse one with none. Subtotals recur, so the ends suffice."""
-    starts = 0, max(0, len(grid.rows) - _MANY_ROUNDS)
-    cells = dict(sorted(pair for start in starts for pair in enumerate(first.texts(start), start)))
-    labels = [cell for cell in cells.values() if DATE.fullmatch(as_english_date(cell))]
-    if not labels and len(first.name) > 1 and (is_a(INDEX, first.name) or is_a(PERHAPS_INDEX, first.name)):
-        # Rounds are numbered as 7, or r7, and no number twice.
-        labels = [cell for cell in cells.values() if re.fullmatch(r"[^\W\d]* ?\d+", cell)]
-        is_numbered = len(set(labels)) == len(labels) and len({cell.rstrip("0123456789") for cell in labels}) == 1
-        labels = labels if is_numbered else []
-    for index, cell in cells.items() if 2 * len(labels) > len(cells) else ():
-        if cell not in labels and not is_number(cell):
-            problem = "the row has no date or number as the others do, so it may be totals; delete it, or give it one."
-            raise grid.error(problem, index, first)
-
-
 def _arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
     # A single letter says nothing, since arms are often lettered.
     names = [column.name for column in grid.columns if len(column.name) > 1]
     # One stream of samples may well be called reward, but one arm among several is not.
     of_a_log = (REWARD,) if options.least_arms > 1 else (ARM, REWARD)
-    for roles, flag in ((TRIALS, SUCCESSES), "--counts"), (of_a_log, "--log"):
+    for roles, flag in ((TRIALS, SUCCESSES), "--counts"), (of_a_log, "--log"), ((TREATED, GAIN), "--log"):
         if all(any(is_a(role, name) for name in names) for role in roles):
             problem = f"these columns do not look like arms, so the file may be meant for {flag}. If they are arms,"
             raise grid.ask_for_columns(problem, _SPELLING)
@@ -298,39 +257,3 @@ def _is_arm(grid: Grid, column: Column, options: ReadOptions) -> bool:
     if (is_counter or is_clock or is_label) and not DEFAULT.fullmatch(name):
         raise grid.ask_for_columns(f"{column} may be an arm or may number the rounds", _SPELLING)
     return True
-
-
-def _check_end_rows(grid: Grid, values: Floats) -> None:
-    """Refuse an end row that adds up or averages the others, unless the rewards are too few to rule out chance."""
-    rows = values.shape[1] - 1
-    if rows > 2 * _MANY_ROUNDS and (apart := grid.rows_apart(_MOST_SUMMARIES)):
-        problem = "the last rows stand apart, so they may sum up the others; delete them, or the empty row above them."
-        raise grid.error(problem, rows + 1 - apart)
-    totals = values.sum(axis=1)
-    # Several rows of summaries may stand together, each about the rounds alone.
-    for count in range(1, min(_MOST_SUMMARIES, max(1, rows // 2)) + 1):
-        last, first = range(rows + 1 - count, rows + 1), range(count)
-        for end, indices, rest in ("last", last, values[:, :-count]), ("first", first, values[:, count:]):
-            sums = totals - values[:, indices].sum(axis=1)
-            for index in indices:
-                if what := _summary_of(values[:, index], rest, sums):
-                    row = f"this {end} row" if count == 1 else f"this row, one of the {end} {count},"
-                    raise grid.error(f"{row} is the {what} of the others, not a round; delete every summary.", index)
-
-
-def _summary_of(own: Floats, rest: Floats, sums: Floats) -> str | None:
-    if (rows := rest.shape[1]) < 2:
-        return None
-    if np.allclose(own, sums, 1e-6, 1e-9) and (own > rest.max(axis=1)).sum() > 1:
-        return "sum"
-    is_exact = np.allclose(own, sums / rows, 1e-6, 1e-12) and (np.ptp(rest, axis=1) > 0).sum() > 1
-    return "average" if rows > 3 and (is_exact or _is_rounded_mean(own, rest, sums / rows)) else None
-
-
-def _is_rounded_mean(own: Floats, rest: Floats, means: Floats) -> bool:
-    """Whether the row is the others' mean to its own decimals, as a round seldom is by chance."""
-    decimals = next((places for places in range(7) if np.allclose(own, own.round(places), 0, 1e-12)), 7)
-    rounding = 0.5 * 10.0**-decimals + 1e-12
-    if not decimals or not np.allclose(own, means, 0, rounding):
-        return False
-    return bool(np.prod(rounding / np.maximum(rounding, rest.std(axis=1))) < _CHANCE)

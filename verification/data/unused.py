@@ -70,7 +70,8 @@ def account_for_columns(grid: Grid, roles: Roles, options: ReadOptions, settled:
                 f"{column} {doubt}. Name the columns to read, as --columns {spelling}: "
                 f"--columns {shlex.quote(used)} leaves this one out, and reads every row."
             )
-        if is_a(PERHAPS_DEFAULT, column.name) or (groups is not None and may_mark_the_default(column)):
+        may_mark = groups is not None and may_mark_the_default(column, roles.names)
+        if may_mark or is_a(PERHAPS_DEFAULT, column.name):
             grid.default_hints.append(str(column))
 
 

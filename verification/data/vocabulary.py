@@ -87,7 +87,7 @@ _INCUMBENT = (
     "controls?|ctrl|ctl|cntrl|standard of care|default|baseline|old|original|current|existing|"
     "legacy|incumbent|champion|status quo|hold ?out|holdback|safe|placebo|untreated|"
     "unexposed|not exposed|no treatment|(?:usual|standard) care|sham|reference|"
-    "contr[oô]le|témoin|kontroll(?:e|gruppe)|контроль|对照组"
+    "contr[oô]le|controllo|témoin|kontroll(?:e|gruppe)|контроль|对照组"
 )
 INCUMBENT = re.compile(rf"(?:{_INCUMBENT})(?: .*)?")
 LIKELY_DEFAULT = re.compile(rf"(?:{_INCUMBENT})(?: (?:arm|group|variant|version|page|design|model|policy))?")
@@ -188,5 +188,6 @@ ONE_PERIOD = re.compile(rf"(?i)[^\W\d]* ?\d+|(?:{MONTHS}|mon|tue|wed|thu|fri|sat
 """A day, week or month that has no date: 7, Week 3, Monday."""
 DATE = re.compile(
     rf"(?i)(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?:[ T,].*)?|\d{{4}}[-/ ]?[WQ]\d\d?|\d{{4}}[-/]\d\d?|\d\d?:\d\d.*|"
-    rf"(?:(?:\w+\.?,? ){{1,2}}|\d\d?-)?(?:{MONTHS})[a-z]*\.?[- ]\d.*|\d\d?[- ](?:{MONTHS})[a-z]*)"
+    rf"(?:(?:\w+\.?,? ){{1,2}}|\d\d?-)?(?:{MONTHS})[a-z]*\.?[- ]\d.*|"
+    rf"(?:[a-z]+,? )?\d\d?[- ](?:{MONTHS})[a-z]*)"
 )

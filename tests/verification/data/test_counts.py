@@ -230,3 +230,15 @@ def test_running_trials_beside_daily_successes_are_not_added_up(saved, days):
     rows = (f"2024-01-0{day},{arm},{1000 * day},{100 + day * 7 % 5}\n" for day in days for arm in "AB")
     with pytest.raises(InputError, match="running totals"):
         read_data(counts=saved("date,variant,visitors,conversions\n" + "".join(rows)))
+
+
+def test_a_first_row_of_1_and_0_may_head_a_crosstab(saved):
+    path = saved("page,1,0\nold,979,121\nnew,850,150\n")
+    with pytest.raises(InputError, match="head a crosstab"):
+        read_data(counts=path)
+    assert list(read_data(counts=path, header="none").sizes) == [979, 1, 850]
+
+
+def test_a_column_that_names_one_arm_may_name_the_default(saved):
+    with pytest.raises(InputError, match="may say which arm is the default"):
+        read_data(counts=saved("variant,visitors,conversions,compared_to\nBlue,1000,150,Red\nRed,1100,121,\n"))

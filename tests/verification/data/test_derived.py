@@ -263,3 +263,17 @@ def test_a_frames_index_shows_its_summary_rows():
         assert read_data(rewards=pd.concat(parts)).table.tolist() == TABLE.to_numpy().tolist()
     with pytest.raises(InputError, match="may be totals"):
         read_data(rewards=pd.concat([TABLE, TABLE.agg(["std"])]))
+
+
+@pytest.mark.parametrize(
+    "footer", ["\nA,42\nB,50\n", "A,10.5\nB,12.5\n", "B,4\nA,4\n", "A,42\nB,50\nA,10.5\nB,12.5\nA,20\nB,30\n"]
+)
+def test_subtotals_that_bear_only_their_arms_names_are_no_pulls(saved, footer):
+    pulls = "variant,revenue\nA,10\nB,30\nA,20\nB,0\nA,0\nB,15\nA,12\nB,5\n"
+    assert list(read_data(log=saved(pulls), range="0,100").sizes) == [4, 4]
+    with pytest.raises(InputError, match="each arm's subtotal"):
+        read_data(log=saved(pulls + footer), range="0,100")
+
+
+def test_arms_that_always_pay_the_same_have_no_subtotals():
+    assert list(read_data(log=[("A", 0.5), ("B", 0.25)] * 6).means) == [0.5, 0.25]

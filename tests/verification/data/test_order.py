@@ -21,6 +21,7 @@ IN_ORDER = {
     "quarter first": ("quarter", [f"Q{part} {year}" for year in (2023, 2024) for part in range(1, 5)]),
     "day and month": ("date", DAYS[12:90].strftime("%d/%m")),
     "no year": ("date", DAYS[12:90].strftime("%d %b")),
+    "weekday and no year": ("date", DAYS[12:90].strftime("%a %d %b")),
     "weeks": ("date", [f'"{day:%b %d, %Y} - {day + pd.Timedelta(days=6):%b %d, %Y}"' for day in DAYS[::7]]),
     "bare months": ("date", [f"2024-{month}" for month in range(1, 13)]),
     "German months": ("date", ["Januar", "Februar", "März", "April", "Mai", "Juni"]),
@@ -102,7 +103,14 @@ def test_a_parquet_file_keeps_its_index_of_rounds(tmp_path):
         read_data(rewards=path)
 
 
-@pytest.mark.parametrize("index", [[2021, 2022, 2023, 2024], pd.MultiIndex.from_arrays([list("wxyz"), DAYS[:4]])])
+@pytest.mark.parametrize(
+    "index",
+    [
+        [2021, 2022, 2023, 2024],
+        pd.Index([1, 2, 3, 4], name="Runde"),
+        pd.MultiIndex.from_arrays([list("wxyz"), DAYS[:4]]),
+    ],
+)
 def test_years_and_levels_of_dates_are_checked_in_an_index(index):
     frame = pd.DataFrame({"A": [0, 1, 1, 0], "B": [1, 1, 0, 1]}, index=index)
     assert len(read_data(rewards=frame).table) == 4

@@ -500,3 +500,13 @@ def test_a_format_that_only_writes_a_percent_sign_needs_a_range(tmp_path, number
 def test_a_last_row_of_blanks_may_be_a_round(saved, delimiter):
     with pytest.raises(InputError, match="every arm paid 0"):
         read_data(rewards=saved("A,B\n1,\n,1\n1,1\n,\n".replace(",", delimiter)), blank="zero")
+
+
+def test_a_row_of_true_means_above_rewards_of_0_and_1_is_no_round(saved):
+    with pytest.raises(InputError, match="only 0 and 1"):
+        read_data(rewards=saved(pd.DataFrame(TEN_ROUNDS).to_csv(index=False).replace("B\n", "B\n0.4,0.45\n")))
+
+
+def test_a_flag_of_treatment_beside_an_outcome_is_a_log(saved):
+    with pytest.raises(InputError, match="meant for --log"):
+        read_data(rewards=saved("is_treatment,purchased\n0,1\n1,1\n0,0\n"))
