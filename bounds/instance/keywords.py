@@ -31,4 +31,5 @@ class InstanceKeywords(TypedDict, total=False):
     decimal: str
     blank: str
     repeats: str
+    rows: str
     propensity: str

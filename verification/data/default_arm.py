@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise, starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ from .vocabulary import (
     PERHAPS_DEFAULT,
     TREATED,
     USUAL_PRACTICE,
+    are_neighbours,
     is_a,
     key,
     negates,
@@ -34,11 +36,14 @@ def default_among(
     if wanted is None:
         usual = [place for place, name in enumerate(names) if DEFAULT.fullmatch(name) or name in marked]
         usual = usual or [place for place, name in enumerate(names) if is_a(LIKELY_DEFAULT, name)]
-        usual = usual or [place for place, name in enumerate(names) if is_a(NO_TREATMENT, name)]
+        untreated = [place for place, name in enumerate(names) if is_a(NO_TREATMENT, name)]
+        # Beside A and B, None may as well stand for users who got no arm.
+        usual = usual or ([] if any(starmap(are_neighbours, pairwise(names))) else untreated)
         # A weaker word, or one within a longer name, is only a hint, which competes with the first place.
         hinted = [
             place for place, name in enumerate(names) if is_a(PERHAPS_DEFAULT, name) or is_a(USUAL_PRACTICE, name)
         ]
+        hinted += untreated
         if len(names) == 2:
             hinted += [place for place in (0, 1) if negates(names[place], names[1 - place])]
         if hinted and not usual:
@@ -66,14 +71,17 @@ def note_marks_in_names(grid: Grid, arm: Column, names: list[str]) -> None:
         _note_defaults(grid, arm, names, marks)
 
 
-def may_mark_the_default(column: Column, names: list[str]) -> bool:
-    """Whether its cells would, if each arm had just one: true and false, words for a control, or one arm's name."""
+def may_mark_the_default(column: Column, names: list[str], first_row: int) -> bool:
+    """Whether its cells would, if each arm had just one: true and false, words for a control, or one arm's name.
+
+    Such words say nothing new in `first_row`, whose arm is the default in any case.
+    """
     labels = set(column.texts())
     filled = [label for label in labels if not is_missing(label)]
     if len(filled) == 1 and filled[0] in names and not is_number(filled[0]):
         return True
     are_flags = len(labels) == 2 and all(_FLAGS.get(each.casefold(), each) in ("0", "1", "") for each in labels)
-    return are_flags or any(is_a(PERHAPS_DEFAULT, label) for label in labels - {column.text(0)})
+    return are_flags or any(is_a(PERHAPS_DEFAULT, label) for label in labels - {column.text(first_row)})
 
 
 def note_marks(grid: Grid, column: Column, names: list[str], arms: NDArray[np.int32]) -> bool:

@@ -233,7 +233,8 @@ def refuse_subtotals_of_arms(grid: Grid, arms: NDArray[np.int32], rewards: Float
         return
     sums, sizes = np.bincount(arms, rewards).astype(float), np.bincount(arms)
     rest, candidates = np.arange(len(arms)), list[NDArray[np.intp]]()
-    while len(candidates) < _MOST_SUBTOTALS and sizes.min() > _MOST_SUBTOTALS:
+    # With no column to label them, three rewards such as 1, 2 and 3 show nothing.
+    while len(candidates) < _MOST_SUBTOTALS and sizes.min() >= (3 if len(grid.columns) > 2 else 4):
         np.maximum.at(lasts := np.zeros(count, np.intp), arms, rest)
         candidates.append(lasts)
         rest[lasts], sums, sizes = -1, sums - rewards[lasts], sizes - 1
@@ -242,7 +243,7 @@ def refuse_subtotals_of_arms(grid: Grid, arms: NDArray[np.int32], rewards: Float
             # Rewards that pulls have too are such figures by chance.
             if fits and not np.isin(rewards[rows], np.append(rewards[rest >= 0], (0, 1))).all():
                 problem = f"the reward is the {what} of its arm's other rows; delete each arm's subtotal."
-                raise grid.error(f"{problem} If these are pulls, give --columns ARM,REWARD.", int(rows.min()))
+                raise grid.ask_about_rows(problem, int(rows.min()))
 
 
 def refuse_pooled_arm(source: str, names: Sequence[str], samples: Sequence[Floats], options: ReadOptions) -> None:

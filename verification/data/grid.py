@@ -96,6 +96,9 @@ class Grid:
         clause = problem if problem.endswith(",") else f"{problem};"
         return self.error(f"{clause} give --columns {spelling}, by name or number. The columns are {names}.")
 
+    def ask_about_rows(self, problem: str, index: int | None = None, column: Column | None = None) -> InputError:
+        return self.error(f"{problem} To read the rows as they are, give --rows as-is.", index, column)
+
     def rows_apart(self, most: int) -> int:
         """How many last rows, up to `most`, stand below the table's only empty rows."""
         gaps = self.empty_rows[(self.empty_rows > self.rows[0]) & (self.empty_rows < self.rows[-1])]

@@ -7,51 +7,21 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
-from .derived import derived_pulls, drop_last_totals, refuse_subtotals_of_arms
+from .derived import derived_pulls, drop_last_totals
 from .frames import grid_of, may_be_a_summary
-from .grid import HEAD_ROWS, Column, Grid, quoted, text_of, where
-from .labels import (
-    check_names,
-    columns_for,
-    counts_rows,
-    has_repeats,
-    labels_rows,
-    possible_arms,
-    read_arms,
-)
-from .numerals import (
-    first_values,
-    holds_numbers,
-    is_number,
-    read_rewards,
-    settle_blanks,
-    to_unit_range,
-)
+from .grid import HEAD_ROWS, Column, Grid, quoted, text_of
+from .labels import check_names, columns_for, counts_rows, has_repeats, labels_rows, possible_arms, read_arms
+from .numerals import first_values, holds_numbers, is_number, read_rewards, settle_blanks, to_unit_range
 from .options import ReadOptions
 from .propensities import check_weights, may_be_the_propensity, propensity_column, read_propensities
-from .running import are_running_figures
+from .pulls import refuse_other_than_pulls
 from .unused import Roles, account_for_columns
-from .vocabulary import (
-    ARM,
-    GAIN,
-    PROPENSITY,
-    REWARD,
-    SUBJECT_ID,
-    WEIGHT,
-    is_a,
-    key,
-    tidy,
-)
+from .vocabulary import ARM, GAIN, PROPENSITY, REWARD, WEIGHT, is_a, key, tidy
 
-_RUN, _PLACES, _MOST_COPIES = 4, 8, 6
-_GAPS_OF_A_PATTERN = 3
-"""Rewards that are made by a rule, such as i % 10 < 3, are high at no more distances apart than this."""
-_MANY_PULLS, _FIRST_PULLS = 20, 2000
 _SPELLING = "ARM,REWARD"
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*(?:e[-+]?0+|e-\d+)?")
 
@@ -69,8 +39,6 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
         grid.drop(derived, "sums or means of other rows")
         values = np.delete(values, derived, axis=1)
         names, arms, sizes = read_arms(grid, arm, options)
-    if not options.columns:
-        refuse_subtotals_of_arms(grid, arms, values[0])
     if sizes.max() == 1 and not blanks:
         raise grid.error("every arm occurs just once, but a log has a row for each pull; for totals, use --counts.")
     for name in filter(_FRACTION.fullmatch, () if grid.has_header else names):
@@ -83,30 +51,22 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
             raise grid.ask_for_header("this may be a pull, or the header that pandas gives to unnamed columns")
         if sizes[0] == 1 and (reward.text(0).isalpha() or sizes[1:].min() > 1):
             raise grid.ask_for_header(f"{quoted(names[0])} occurs in no other row, so this may be a header or a pull")
-    if not options.columns and _is_grouped(grid, [arm, reward], arms, values[0]):
-        problem = "each arm has one row for each reward, so another column may count the pulls. If a row is one pull"
-        raise grid.ask_for_columns(problem, _SPELLING)
     propensity = propensity_column(grid, [arm, reward], len(names), options.propensity)
-    _refuse_repeated_export(grid, [arm, reward])
-    if not options.columns and (copied := _rows_of_a_copy(arms, values[0])):
-        problem = f"the first {copied:,} rows are repeated, arm for arm and reward for reward; delete the copies."
-        raise grid.ask_for_columns(f"{problem} If each is a pull,", _SPELLING)
     declined = [each for each in grid.columns if options.propensity and may_be_the_propensity(each, len(names))]
-    account_for_columns(grid, Roles(arm, [reward], names, arms), options, settled=[propensity, *declined])
+    # By name, so that the arms' order does not depend on which was logged first.
+    by_name = _order_of(names)
+    roles = Roles(arm, [reward], names, arms, first=by_name[0])
+    if not options.rows:
+        refuse_other_than_pulls(grid, roles, values, options, settled=[propensity, *declined])
+    account_for_columns(grid, roles, options, settled=[propensity, *declined])
     grid.note_unused([arm, reward, propensity])
     # Sorting 16-bit keys is a radix sort, so the time stays linear.
     order = np.argsort(arms.astype(np.uint16) if len(names) <= 2**16 else arms, kind="stable")
-    # By name, so that the arms' order does not depend on which was logged first.
-    by_name = _order_of(names)
 
     def by_arm(values: Floats) -> list[Floats]:
         parts = np.split(values[order], sizes.cumsum()[:-1])
         return [parts[index] for index in by_name]
 
-    first = [values[0, :_FIRST_PULLS][arms[:_FIRST_PULLS] == place] for place in range(min(len(names), _PLACES))]
-    if not options.columns and (are_running_figures(values, options) or are_running_figures(first, options)):
-        problem = f"{reward} looks like a running total or average, but each cell must be one pull's reward. If it is,"
-        raise grid.ask_for_columns(problem, _SPELLING)
     weights = by_arm(1 / read_propensities(grid, propensity, options)) if propensity else []
     if propensity and not options.propensity:
         check_weights(grid, dict(zip((names[index] for index in by_name), weights, strict=True)), propensity)
@@ -169,53 +129,6 @@ def _may_be_a_reward(column: Column) -> bool:
     """Under any other name it may be a loss, a running total, or what did not happen."""
     # A name that starts as a number does may be a mistyped first reward, which has its own message.
     return not column.name or column.name[0].isdigit() or is_a(GAIN, column.name)
-
-
-def _is_grouped(grid: Grid, used: list[Column], arms: Any, rewards: Floats) -> bool:
-    """Whether it looks like a count of each arm's 0s and 1s, whatever that count's column is called."""
-    if (
-        len(arms) != 2 * (arms.max() + 1)
-        or not set(rewards) <= {0, 1}
-        or len(set(zip(arms, rewards, strict=True))) < len(arms)
-    ):
-        return False
-    others = (first_values(column) for column in grid.columns if column not in used and not counts_rows(column))
-    return any(values is not None and values.max() > 1 and (values % 1 == 0).all() for values in others)
-
-
-def _rows_of_a_copy(arms: Any, rewards: Floats) -> int | None:
-    """The length of an irregular stretch that the whole log repeats."""
-    for copies in range(_MOST_COPIES, 1, -1):
-        rows, rest = divmod(len(arms), copies)
-        if rows > _MANY_PULLS and not rest and all((each[rows:] == each[:-rows]).all() for each in (rewards, arms)):
-            gaps = np.diff(np.flatnonzero(rewards[:rows] > rewards.mean()))
-            return rows if len(np.unique(gaps)) > _GAPS_OF_A_PATTERN else None
-    return None
-
-
-def _refuse_repeated_export(grid: Grid, used: list[Column]) -> None:
-    """Rows with an id or a time of their own do not recur in a run, unless exports overlap. A few places are tried."""
-    half = len(grid.rows) // 2
-    if grid.repeats_header and half > _MANY_PULLS and all(each.cells[:half].equals(each.cells[half:]) for each in used):
-        raise grid.error("the rows from here repeat all those before; delete the copies.", half)
-    labels = (each for each in grid.columns if is_a(SUBJECT_ID, each.name) or ":" in each.text(0))
-    stamp = next((each for each in labels if each not in used and _has_distinct_run(each, 0)), None)
-    if stamp is None:
-        return
-
-    def run_from(start: int) -> list[list[str]]:
-        return [column.texts(start, _RUN) for column in grid.columns if column.name or not grid.has_header]
-
-    places = np.linspace(0, len(grid.rows) - _RUN, _PLACES).astype(int).tolist()
-    for index in (each for each in places if _has_distinct_run(stamp, each)):
-        for other in where(pc.equal(stamp.cells, stamp.cells[index]).fill_null(False))[:_PLACES].tolist():
-            if abs(other - index) >= _RUN and run_from(index) == run_from(other):
-                problem = f"the rows from here repeat those from row {grid.rows[min(index, other)]}; delete the copies."
-                raise grid.error(problem, max(index, other))
-
-
-def _has_distinct_run(column: Column, start: int) -> bool:
-    return len(set(column.texts(start, _RUN))) == _RUN
 
 
 def _check_set_aside(grid: Grid, names: list[str]) -> None:

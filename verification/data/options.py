@@ -27,13 +27,14 @@ class ReadOptions:
     blank: str | None
     propensity: str | None
     repeats: str | None
+    rows: str | None
     default_arm: str | None = None
     least_arms: int = 2
     """This one comes from the game."""
 
     @classmethod
     def of(
-        cls, range: Any, columns: Any, header: Any, decimal: Any, blank: Any, propensity: Any, repeats: Any
+        cls, range: Any, columns: Any, header: Any, decimal: Any, blank: Any, propensity: Any, repeats: Any, rows: Any
     ) -> "ReadOptions":
         if isinstance(columns, str):
             columns = next(csv.reader([columns.replace("\n", " ")], skipinitialspace=True))
@@ -49,10 +50,12 @@ class ReadOptions:
             raise unknown_name("choice for --blank", blank, _BLANKS)
         if repeats not in (None, "add"):
             raise unknown_name("choice for --repeats", repeats, ["add"])
+        if rows not in (None, "as-is"):
+            raise unknown_name("choice for --rows", rows, ["as-is"])
         names = None if columns is None else list(map(text_of, columns))
         ends = None if range is None else _range_of(range)
         return cls(
-            ends, names, header, DECIMAL_MARKS.get(decimal, decimal), blank, text_of(propensity) or None, repeats
+            ends, names, header, DECIMAL_MARKS.get(decimal, decimal), blank, text_of(propensity) or None, repeats, rows
         )
 
     @property

@@ -28,9 +28,7 @@ from .layout import find_table, refuse_split_numbers
 from .logs import read_log, read_samples
 from .options import ReadOptions
 from .tables import read_table
-from .vocabulary import (
-    tidy,
-)
+from .vocabulary import tidy
 
 _READERS = {"rewards": read_table, "log": read_log, "counts": read_counts}
 
@@ -48,6 +46,7 @@ def read_data(
     decimal: str | None = None,
     blank: str | None = None,
     repeats: str | None = None,
+    rows: str | None = None,
     propensity: str | int | None = None,
     least_arms: int = 2,
 ) -> Data:
@@ -58,6 +57,7 @@ def read_data(
     `columns` picks the arms of a table, (arm, reward) of a log, or (arm, trials, successes), by name or by number
     from 1. `header` is a row's number from 1, or "none". `decimal` is "point" or "comma". `blank` is "zero" or "skip".
     `propensity` is a log's column of propensities, or "none". `repeats="add"` adds up the counts of an arm's rows.
+    `rows="as-is"` takes each row of a table or a log for one round or pull, in order, however it looks.
     `least_arms=1` lets the data be one stream of samples.
     """
     given = {kind: value for kind, value in zip(_READERS, (rewards, log, counts), strict=True) if value is not None}
@@ -67,6 +67,8 @@ def read_data(
     [(kind, value)] = given.items()
     if kind == "counts" and range is not None:
         raise InputError("--range is given with --counts, whose rewards are 0 or 1; drop --range.")
+    if kind == "counts" and rows is not None:
+        raise InputError("--rows is given with --counts, whose rows are no rounds or pulls; drop it.")
     if kind != "log" and propensity is not None:
         raise InputError(f"--propensity is given with --{kind}, but only a log has propensities; drop it.")
     if kind != "counts" and repeats is not None:
@@ -77,7 +79,7 @@ def read_data(
             "frame itself, as in frame[[1, 2]]."
         )
     options = replace(
-        ReadOptions.of(range, columns, header, decimal, blank, propensity, repeats),
+        ReadOptions.of(range, columns, header, decimal, blank, propensity, repeats, rows),
         default_arm=None if default_arm is None else tidy(text_of(default_arm)),
         least_arms=least_arms,
     )

@@ -10,19 +10,13 @@ from ...bounds.instance.values import Floats
 from .grid import Column, Grid, quoted, where
 from .numerals import is_number
 from .order import as_english_date
-from .vocabulary import (
-    DATE,
-    INDEX,
-    PERHAPS_INDEX,
-    STATISTIC,
-    TOTAL,
-    is_a,
-)
+from .vocabulary import DATE, INDEX, PERHAPS_INDEX, STATISTIC, TOTAL, is_a
 
 _MANY_ROUNDS, _MOST_SUMMARIES, _CHANCE = 8, 5, 1e-3
 
 
-def drop_totals(grid: Grid) -> None:
+def drop_totals(grid: Grid, asks: bool) -> None:
+    """Leave out the rows that are called totals. If it `asks`, other rows whose labels are odd are refused."""
     labels = [column for column in grid.columns[:2] if column.is_text]
     for column in labels if len(grid.rows) > 1 else ():
         # Only the first column is searched whole.
@@ -30,9 +24,11 @@ def drop_totals(grid: Grid) -> None:
         pattern = rf"^(?:{TOTAL.pattern}):?$|\btotal\b"
         found = start + where(pc.match_substring_regex(column.cells[start:], pattern, ignore_case=True))
         found = found if len(found) < len(grid.rows) - start else found[:0]
-        _refuse_other_summaries(grid, column, found)
+        if asks:
+            _refuse_other_summaries(grid, column, found)
         grid.drop(found, "totals")
-    _check_labels(grid, grid.columns[0])
+    if asks:
+        _check_labels(grid, grid.columns[0])
 
 
 def _refuse_other_summaries(grid: Grid, labels: Column, totals: NDArray[np.intp]) -> None:
@@ -42,7 +38,7 @@ def _refuse_other_summaries(grid: Grid, labels: Column, totals: NDArray[np.intp]
         is_below = len(totals) and start <= totals[-1] < index and not re.search(r"\d", label)
         if is_a(STATISTIC, label) or (is_below and pc.sum(pc.equal(labels.cells, label)).as_py() == 1):
             problem = f"{quoted(label)} may be totals or another summary, not a round; delete the row, or rename it."
-            raise grid.error(problem, index, labels)
+            raise grid.ask_about_rows(problem, index, labels)
 
 
 def _check_labels(grid: Grid, first: Column) -> None:
@@ -58,7 +54,7 @@ def _check_labels(grid: Grid, first: Column) -> None:
     for index, cell in cells.items() if 2 * len(labels) > len(cells) else ():
         if cell not in labels and not is_number(cell):
             problem = "the row has no date or number as the others do, so it may be totals; delete it, or give it one."
-            raise grid.error(problem, index, first)
+            raise grid.ask_about_rows(problem, index, first)
 
 
 def check_end_rows(grid: Grid, values: Floats) -> None:
@@ -66,9 +62,11 @@ def check_end_rows(grid: Grid, values: Floats) -> None:
     rows = values.shape[1] - 1
     if rows > 2 * _MANY_ROUNDS and (apart := grid.rows_apart(_MOST_SUMMARIES)):
         problem = "the last rows stand apart, so they may sum up the others; delete them, or the empty row above them."
-        raise grid.error(problem, rows + 1 - apart)
+        raise grid.ask_about_rows(problem, rows + 1 - apart)
     if rows > _MANY_ROUNDS and (odd := _fractions_at_an_end(values)) is not None:
-        raise grid.error("the other rows hold only 0 and 1, so this may be their means, not a round; delete it.", odd)
+        raise grid.ask_about_rows(
+            "the other rows hold only 0 and 1, so this may be their means, not a round; delete it.", odd
+        )
     totals = values.sum(axis=1)
     # Several rows of summaries may stand together, each about the rounds alone.
     for count in range(1, min(_MOST_SUMMARIES, max(1, rows // 2)) + 1):
@@ -78,7 +76,9 @@ def check_end_rows(grid: Grid, values: Floats) -> None:
             for index in indices:
                 if what := _summary_of(values[:, index], rest, sums):
                     row = f"this {end} row" if count == 1 else f"this row, one of the {end} {count},"
-                    raise grid.error(f"{row} is the {what} of the others, not a round; delete every summary.", index)
+                    raise grid.ask_about_rows(
+                        f"{row} is the {what} of the others, not a round; delete every summary.", index
+                    )
 
 
 def _fractions_at_an_end(values: Floats) -> int | None:

@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from itertools import combinations
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.wording import counted, listed
 from .derived import without_derived_columns
-from .grid import Column, Grid, quoted
+from .grid import Column, Grid, quoted, where
 from .labels import check_names, counts_rows, is_missing, labels_rows, name_arms
 from .numerals import first_values, holds_numbers, is_number, read_rewards, settle_blanks, to_unit_range
 from .options import ReadOptions
@@ -55,8 +56,10 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
     elif not (grid.is_document or options.columns) and _names_are_rewards(grid):
         problem = "the columns' names look like rewards, so the first round may have been read as a header."
         raise grid.ask_for_columns(f"{problem} If they name the arms,", _SPELLING)
+    if grid.is_document and grid.has_header and not options.rows:
+        _refuse_numeric_header_again(grid)
     is_bare_array = not (grid.is_document or grid.has_header)
-    drop_totals(grid)
+    drop_totals(grid, asks=not options.rows)
     if options.columns is not None:
         columns = grid.named(options.columns)
     else:
@@ -71,12 +74,14 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
             f"its {len(columns):,} columns look like rounds, so its {counted(len(grid.rows), 'row')} may be the arms; "
             "transpose the table, or name each column as an arm."
         )
+    if not (is_bare_array or options.rows):
+        _refuse_other_than_rounds(grid, columns, options)
     grid.note_unused(columns)
     if options.blank == "zero" and len(columns) == len(grid.columns):
         _refuse_empty_rounds(grid)
     settle_blanks(grid, columns, options.blank)
     values = read_rewards(grid, columns, options)
-    if not is_bare_array:
+    if not (is_bare_array or options.rows):
         check_end_rows(grid, values)
     if grid.has_header and (unnamed := next((column for column in columns if not column.name), None)):
         raise grid.error("it has no name, though the other arms do; name it in the header.", column=unnamed)
@@ -87,6 +92,23 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
     return Data(table=to_unit_range(values, grid, columns, options).T, arm_names=names)
 
 
+def _refuse_other_than_rounds(grid: Grid, arms: list[Column], options: ReadOptions) -> None:
+    """Rows that carry those before them along, or that are out of order."""
+    values = (each for each in map(first_values, arms[:_LEADING_COLUMNS]) if each is not None)
+    if are_running_figures(values, options):
+        raise grid.ask_about_rows(
+            f"{arms[0]} looks like a running total or average, but each cell must be one round's reward."
+        )
+    labels = [each for each in grid.columns[:_LEADING_COLUMNS] if each not in arms and not is_a(TOTAL, each.name)]
+    if options.columns:
+        # Those that the user left out may be other arms, or a rate that falls.
+        labels = [each for each in labels if labels_rows(grid, each) or is_a(CLOCK, each.name)]
+    if clock := out_of_order(labels):
+        raise grid.ask_about_rows(
+            f"the dates or rounds in {clock} run backwards, or out of order; put the oldest row first."
+        )
+
+
 def _may_be_rounds(columns: list[Column], rows: int) -> bool:
     """Whether the columns are named by dates or rounds, or have no names and far outnumber the rows."""
     ends = columns[0].name, columns[-1].name
@@ -95,6 +117,16 @@ def _may_be_rounds(columns: list[Column], rows: int) -> bool:
     is_wide = len(columns) > max(_MANY_ARMS, 4 * rows) and not any(name[:1].isalpha() for name in ends)
     # A time of day may well be an arm.
     return are_rounds or is_wide or all(DATE.fullmatch(name) and ":" not in name[:3] for name in ends)
+
+
+def _refuse_numeric_header_again(grid: Grid) -> None:
+    """Names that are numbers can recur as a round's rewards, but hardly if a varied arm pays its name in no other."""
+    names = [column.name for column in grid.columns]
+    if all(map(is_number, names)) and len(again := grid.rows_equal_to(names)):
+        varied = (column for column in grid.columns if len(pc.unique(column.cells)) > 2)
+        counts = (len(where(pc.equal(column.cells, column.name))) for column in varied)
+        if len(again) in counts:
+            raise grid.ask_about_rows("the row repeats the header; delete it.", int(again[0]))
 
 
 def _refuse_empty_rounds(grid: Grid) -> None:
@@ -177,19 +209,13 @@ def _arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
     for column in _unlike_the_others(arms) if len(arms) > 2 else ():
         problem = f"{column} is unlike the other columns, so it may describe the round and be no arm"
         raise grid.ask_for_columns(problem, _SPELLING)
-    values = (each for each in map(first_values, arms[:_LEADING_COLUMNS]) if each is not None)
-    if arms and (all(is_a(NO_REWARD, column.name) for column in arms) or are_running_figures(values, options)):
-        problem = (
-            f"{arms[0]} looks like a loss, or a running total or average, but each cell must be one round's reward."
-        )
+    if arms and all(is_a(NO_REWARD, column.name) for column in arms):
+        problem = f"{arms[0]} looks like a loss, or a running total or average, but each cell must be a round's reward."
         raise grid.ask_for_columns(f"{problem} If it is,", _SPELLING)
     labels = [each for each in grid.columns[:_LEADING_COLUMNS] if each not in arms and not is_a(TOTAL, each.name)]
     for column in (each for each in labels if not is_a(REMARKS, each.name) and name_arms(each.name, each.texts())):
         problem = f"{column} names arms, but a table has a column for each arm; transpose it. If each row is a round,"
         raise grid.ask_for_columns(problem, _SPELLING)
-    if clock := out_of_order(labels):
-        problem = f"the dates or rounds in {clock} run backwards, or out of order; put the oldest row first."
-        raise grid.ask_for_columns(f"{problem} To replay the rows as they are,", _SPELLING)
     return arms
 
 

@@ -14,9 +14,10 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ...bounds.wording import listed
 from .default_arm import default_marks, may_mark_the_default, note_marks, note_marks_in_names
-from .grid import HEAD_ROWS, Column, Grid, text_of
-from .labels import counts_rows, encoded, is_missing
+from .grid import HEAD_ROWS, Column, Grid
+from .labels import counts_rows, encoded
 from .numerals import has_sign, holds_numbers, is_number
 from .options import ReadOptions
 from .vocabulary import (
@@ -36,7 +37,6 @@ from .vocabulary import (
 
 _FRACTION = re.compile(r"[-+<]? ?(?:0?[.,]\d+|\d+[.,](?:[1-9]\d?|0[1-9]|\d{4,}))(?:[eE]-\d+)?")
 """A number that is not whole under either decimal mark."""
-_FEW_SUBJECTS, _FEW_OF_THEM, _FAR_FEWER = 5, 0.05, 0.2
 _MOST_KINDS = 20
 """A column with more distinct numbers measures something, and does not sort the rows."""
 
@@ -50,6 +50,8 @@ class Roles:
     """A log's reward, or the trials and the successes."""
     names: list[str]
     arms: NDArray[np.int32]
+    first: int = 0
+    """The arm that is the default if nothing says otherwise."""
 
     @property
     def are_counts(self) -> bool:
@@ -59,20 +61,28 @@ class Roles:
 def account_for_columns(grid: Grid, roles: Roles, options: ReadOptions, settled: Sequence[Column | None] = ()) -> None:
     """Note the arms that a column marks as the default, and ask about one that may give the rows another reading."""
     note_marks_in_names(grid, roles.arm, roles.names)
+    first_row = int((roles.arms == roles.first).argmax())
+    doubts: dict[str, list[Column]] = {}
     for column in (each for each in grid.columns if each not in (roles.arm, *roles.numbers, *settled)):
         if note_marks(grid, column, roles.names, roles.arms):
             continue
         groups = _groups_of_arms(column, roles)
         if not (options.columns or _is_constant(column)) and (doubt := _doubt(column, groups, roles, options)):
-            used = ",".join(_spelling(each) for each in (roles.arm, *roles.numbers))
-            spelling = "ARM,TRIALS,SUCCESSES" if roles.are_counts else "ARM,REWARD"
-            raise grid.error(
-                f"{column} {doubt}. Name the columns to read, as --columns {spelling}: "
-                f"--columns {shlex.quote(used)} leaves this one out, and reads every row."
-            )
-        may_mark = groups is not None and may_mark_the_default(column, roles.names)
+            doubts.setdefault(doubt, []).append(column)
+        may_mark = groups is not None and may_mark_the_default(column, roles.names, first_row)
         if may_mark or is_a(PERHAPS_DEFAULT, column.name):
             grid.default_hints.append(str(column))
+    if doubts:
+        # One answer settles them all, so the user must hear of them all.
+        found = "; ".join(
+            f"{'each of ' * (len(columns) > 1)}{listed(columns)} {doubt}" for doubt, columns in doubts.items()
+        )
+        used = ",".join(_spelling(each) for each in (roles.arm, *roles.numbers))
+        spelling = "ARM,TRIALS,SUCCESSES" if roles.are_counts else "ARM,REWARD"
+        raise grid.error(
+            f"{found}. Name the columns to read, as --columns {spelling}: "
+            f"--columns {shlex.quote(used)} leaves the others out, and reads every row."
+        )
 
 
 def _spelling(column: Column) -> str:
@@ -92,11 +102,6 @@ def _doubt(column: Column, groups: NDArray[np.int32] | None, roles: Roles, optio
             return "puts the arms in groups, which may be separate experiments; keep the rows of one"
         if len(roles.arms) > len(groups) == groups.max() + 1:
             return None
-    if not roles.are_counts and _is_unit_of_assignment(column, roles.arms):
-        return (
-            "has values that recur with one arm each, as returning users do, so the rows are no independent pulls; "
-            "give each such unit one row, with its whole reward"
-        )
     repeats = len(labels) < len(head)
     is_like_an_arm = _name_variants(labels) or default_marks(column, head) is not None
     if repeats and is_like_an_arm and not _name_variants(roles.names):
@@ -116,17 +121,6 @@ def _doubt(column: Column, groups: NDArray[np.int32] | None, roles: Roles, optio
     if sorts_rows:
         return f"may be the arm, in place of {roles.arm}, or mark rows that measure different things"
     return None
-
-
-def _is_unit_of_assignment(subjects: Column, arms: NDArray[np.int32]) -> bool:
-    """Whether subjects come back, and to their own arm far more often than by chance. A sample of them is followed."""
-    sample = subjects.cells.take(np.arange(0, len(arms), 1 + len(arms) // HEAD_ROWS))
-    known = pc.unique(sample.filter([not is_missing(text_of(each)) for each in sample.to_pylist()]))
-    places = pc.index_in(subjects.cells, known).fill_null(-1).to_numpy()
-    rows = np.flatnonzero(places >= 0)
-    keys, shuffled = places[rows] * np.int64(arms.max() + 1), np.random.default_rng(0).permutation(arms[rows])
-    other_arms, by_chance = (len(np.unique(keys + each)) - len(known) for each in (arms[rows], shuffled))
-    return by_chance > max(_FEW_SUBJECTS, _FEW_OF_THEM * len(known)) and other_arms < _FAR_FEWER * by_chance
 
 
 def _may_be_counted(column: Column, roles: Roles) -> bool:

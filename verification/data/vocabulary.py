@@ -156,7 +156,7 @@ MISSING = frozenset(("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "#n/
 PLACEHOLDER = re.compile(
     r"(?i)[(<\[](?:[^\W\d]| ){3,}[)>\]]|-{2,}|not[ _](?:set|assigned|enrolled|in[ _]\w+)|unassigned|undefined|unknown|"
     r"excluded|unspecified|[$_]*multiple(?:[ _]exposures)?_*|"
-    r"[$_]+\w*null[$_]+|ᴺᵁᴸᴸ|∅|#(?:nv|\w+/\w!?|[¡¿]?[^\W\d]+[!?])"
+    r"[$_]+\w*n(?:ull|one)[$_]*|n\.a\.|ᴺᵁᴸᴸ|∅|#(?:nv|\w+/\w!?|[¡¿]?[^\W\d]+[!?])"
 )
 """What exports write for a missing label: words in brackets, such as (not set), or an error, such as #REF!."""
 IN_PERCENT = re.compile(r"(?i)[(\[](?:%|percent|pct)[)\]]|\b(?:in|en|as) (?:%|per ?cent|prozent)|\s%\s*$")

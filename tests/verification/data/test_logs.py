@@ -211,7 +211,7 @@ def test_a_log_joined_to_itself_is_refused_and_joined_to_another_is_read(saved):
 
 def test_with_no_header_only_whole_rows_that_recur_are_copies(saved):
     def day(first):
-        return "".join(f"{hour:02}:00,{'AB'[hour % 2]},{(hour + first) // 2 % 2}\n" for hour in range(24))
+        return "".join(f"{hour:02}:00,{'AB'[(hour + first) % 2]},{(hour + first) // 2 % 2}\n" for hour in range(24))
 
     assert sum(read_data(log=saved(day(0) + day(1)), columns="2,3").sizes) == 48
     with pytest.raises(InputError, match="delete the copies"):
@@ -225,7 +225,7 @@ def test_a_log_that_repeats_itself_is_asked_about(copies, decimals):
     log = {"arm": np.tile(rng.integers(0, 2, 200), copies), "reward": np.tile(rng.random(200).round(decimals), copies)}
     with pytest.raises(InputError, match="first 200 rows are repeated"):
         read_data(log=log)
-    assert sum(read_data(log=log, columns="arm,reward").sizes) == 200 * copies
+    assert sum(read_data(log=log, rows="as-is").sizes) == 200 * copies
 
 
 def test_rewards_made_by_a_rule_are_no_copies():

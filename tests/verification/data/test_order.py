@@ -39,7 +39,9 @@ def test_rows_out_of_order_are_replayed_only_when_told(saved, name, labels):
     for other in labels[::-1], labels[half:] + labels[:half], labels[::2] + labels[1::2]:
         with pytest.raises(InputError, match="out of order"):
             read_data(rewards=saved(table(name, other)))
-        assert len(read_data(rewards=saved(table(name, other)), columns="A,B").table) == len(labels)
+        with pytest.raises(InputError, match="out of order"):
+            read_data(rewards=saved(table(name, other)), columns="A,B")
+        assert len(read_data(rewards=saved(table(name, other)), rows="as-is").table) == len(labels)
 
 
 def test_rounds_sorted_as_text_are_out_of_order(saved):
@@ -77,7 +79,7 @@ def test_a_frames_index_shows_its_order(index):
     for rows in [2, 1, 0], [0, 2, 1]:
         with pytest.raises(InputError, match="out of order"):
             read_data(rewards=frame.iloc[rows])
-        assert read_data(rewards=frame.iloc[rows], columns=[1, 2]).arm_names == ["A", "B"]
+        assert read_data(rewards=frame.iloc[rows], rows="as-is").arm_names == ["A", "B"]
 
 
 @pytest.mark.parametrize("form", ["%d %b", "%d/%m", "%m-%d", "%d.%m."])

@@ -40,3 +40,9 @@ def test_words_about_a_control_beside_the_table_are_asked_about(saved, layout):
         read_data(counts=saved(layout.format(counts)))
     assert read_data(counts=saved(layout.format(counts)), default_arm="B").arm_names == ["B", "A"]
     assert read_data(counts=saved(layout.format(counts.replace("B,", "Control,")))).arm_names == ["Control", "A"]
+
+
+def test_none_beside_lettered_arms_is_not_taken_for_the_default():
+    assert read_data(counts={"Coupon": (100, 15), "None": (100, 12)}).arm_names[0] == "None"
+    with pytest.raises(InputError, match="may be the default arm"):
+        read_data(counts={"A": (1000, 120), "B": (1100, 165), "None": (9, 1)})

@@ -295,7 +295,7 @@ def test_a_table_that_may_not_be_rewards_in_order_is_read_only_when_told(saved, 
     file = saved("\n".join([header, *(f"{cell},0.25,0.5" for cell in first_cells.split(","))]))
     with pytest.raises(InputError, match=message):
         read_data(rewards=file)
-    assert read_data(rewards=file, columns="2,3").means.tolist() == [0.25, 0.5]
+    assert read_data(rewards=file, columns="2,3", rows="as-is").means.tolist() == [0.25, 0.5]
 
 
 def beside_a_flag(header, is_binary):
@@ -348,7 +348,7 @@ def test_a_frames_dates_may_not_run_backwards():
     frame = pd.DataFrame({"A": [0, 1] * 15, "B": [1, 1, 0] * 10}, index=DAYS)
     with pytest.raises(InputError, match="run backwards"):
         read_data(rewards=frame[::-1])
-    assert read_data(rewards=frame[::-1], columns=["A", "B"]).table[0].tolist() == [1, 0]
+    assert read_data(rewards=frame[::-1], rows="as-is").table[0].tolist() == [1, 0]
 
 
 def test_running_totals_are_asked_about_under_any_name():
@@ -510,3 +510,13 @@ def test_a_row_of_true_means_above_rewards_of_0_and_1_is_no_round(saved):
 def test_a_flag_of_treatment_beside_an_outcome_is_a_log(saved):
     with pytest.raises(InputError, match="meant for --log"):
         read_data(rewards=saved("is_treatment,purchased\n0,1\n1,1\n0,0\n"))
+
+
+def test_a_header_of_numbers_that_comes_again_is_no_round(saved):
+    with pytest.raises(InputError, match="row 4: the row repeats the header"):
+        read_data(rewards=saved("0.1,0.2,0.5\n1,0,1\n0,0,1\n0.1,0.2,0.5\n0,1,1\n"), header=1)
+
+
+def test_totals_are_left_out_of_rows_that_are_read_as_they_are(saved):
+    path = saved("round,A,B\n3,1,0\n2,0,1\n1,1,1\nTotal,2,2\n")
+    assert read_data(rewards=path, rows="as-is").table.tolist() == [[1, 0], [0, 1], [1, 1]]

@@ -150,7 +150,7 @@ def test_rows_on_different_scales_are_not_pooled(saved, name, labels):
 def test_a_column_that_is_not_known_to_be_harmless_is_asked_about(saved, name, labels, rows):
     pulls = "".join(f"{'AB'[row % 2]},{labels[2 * row < rows]},{row % 2}\n" for row in range(rows))
     path = saved(f"variant,{name},converted\n{pulls}")
-    with pytest.raises(InputError, match=rf"'{name}'.*--columns variant,converted leaves this one out"):
+    with pytest.raises(InputError, match=rf"'{name}'.*--columns variant,converted leaves the others out"):
         read_data(log=path)
     assert read_data(log=path, columns="variant,converted").means.tolist() == [0, 1]
 
@@ -207,8 +207,8 @@ def log_of_users(arms_of_rows, users, rows, name="user_id"):
 def test_users_who_come_back_to_their_arm_are_no_independent_pulls(name, users, rows):
     log = log_of_users(lambda ids, rng: ids % 2, users, rows, name)
     with pytest.raises(InputError, match="no independent pulls"):
-        read_data(log=log)
-    assert sum(read_data(log=log, columns="arm,reward").sizes) == rows
+        read_data(log=log, columns="arm,reward")
+    assert sum(read_data(log=log, columns="arm,reward", rows="as-is").sizes) == rows
 
 
 @pytest.mark.parametrize(
@@ -222,3 +222,20 @@ def test_users_who_come_back_to_their_arm_are_no_independent_pulls(name, users, 
 )
 def test_other_logs_with_users_are_read(arms_of_rows, users):
     assert sum(read_data(log=log_of_users(arms_of_rows, users, 5000)).sizes) == 5000
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_words_for_a_control_are_asked_about_whichever_row_comes_first(saved, step):
+    def log(control, other):
+        rows = [f"{control},0,Original blue button\n", f"{other},1,Green button\n"] * 3
+        return saved("variant,converted,description\n" + "".join(rows[::step]))
+
+    assert read_data(log=log("A", "B")).arm_names[0] == "A"
+    with pytest.raises(InputError, match="may say which arm is the default"):
+        read_data(log=log("B", "A"))
+
+
+def test_every_doubtful_column_is_named_at_once(saved):
+    text = "variant,converted,paid,wave\nA,0,1.5,e1\nB,1,2.5,e1\nA,1,0.5,e2\nB,1,3.5,e2\n"
+    with pytest.raises(InputError, match=r"'paid'\) may be meant in place.*'wave'\) may be the arm"):
+        read_data(log=saved(text))
