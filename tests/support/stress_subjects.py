@@ -150,3 +150,22 @@ class FallingEpsilon:
 
 class FlooredEpsilon(FallingEpsilon):
     floor = 0.25
+
+
+class GivesUp:
+    """It plays the arms in turn, and names the leader after 5,000 pulls of each."""
+
+    deterministic = True
+
+    def __init__(self, setting, rng):
+        self.totals, self.t = [0.0] * setting.arms, 0
+
+    def choose(self, context):
+        return self.t % len(self.totals)
+
+    def update(self, arm, reward):
+        self.totals[arm] += reward
+        self.t += 1
+
+    def recommend(self):
+        return self.totals.index(max(self.totals)) if self.t >= 5000 * len(self.totals) else None

@@ -11,7 +11,8 @@ from .regret_growth import TWO_ARMS, GrowthSearch, linear_growth_from
 from .runner import TrialRunner
 from .trials import Candidate, Trial
 
-_GAPS, _DELTA, _FEWEST_RUNS, _RUNS = (0.3, 0.5, 0.1, 0.03, 0.01), 0.1, 32, 128
+_GAPS, _DELTA, _FEWEST_RUNS, _RUNS = (0.3, 0.5, 0.1, 0.03, 0.01), 0.1, 16, 128
+_SMALLEST_GAP, _SMALL_DELTA, _RUNS_TO_STOP = 0.001, 0.01, 12
 _PAST_THE_BOUND, _CHANCE_TO_SHOW = 2, 0.03
 _MOST_OF_THE_EFFORT, _FOR_LONGER_TRIALS = 0.15, (0.3, 1.0)
 _NEAR_RATIO, _RISING_POWER, _LEAST_HORIZON, _TRIALS_FOLLOWED = 0.4, 0.25, 100, 2
@@ -20,17 +21,20 @@ _NEAR_RATIO, _RISING_POWER, _LEAST_HORIZON, _TRIALS_FOLLOWED = 0.4, 0.25, 100, 2
 class ConstantChanceSearch:
     """It tries two ever closer arms, on which more runs go wrong, and ends with the tightest trials made longer.
 
-    The claim bounds the regret with high probability, or is about a mean of fixed range, such as a chance of error.
+    The claim bounds the regret with high probability, or a mean of fixed range, or is about a stopping rule.
     """
 
     def __init__(self, runner: TrialRunner, best: BestTrials, claim: str) -> None:
         self._runner, self._best, self._claim = runner, best, claim
-        self._looks = self._each_look()
+        has_bound = runner.query.claim(claim).quantity.has_bound
+        self._looks = self._each_look() if has_bound else self._looks_at_a_stopping_rule()
 
     @staticmethod
     def suits(check: Check) -> bool:
         if GrowthSearch.suits(check):
             return not check.claim.quantity.ceiling_rises_with_horizon
+        if isinstance(check, RateCheck) and check.claim.quantity.stops_runs and check.bound is None:
+            return True
         return isinstance(check, RateCheck) and check.bound is not None and check.metrics[0].name == "pseudo_regret"
 
     def step(self) -> None:
@@ -91,6 +95,16 @@ class ConstantChanceSearch:
                 if (candidate := runner.candidate(point)) and self._would_show(candidate):
                     yield candidate, runs
                     break
+
+    def _looks_at_a_stopping_rule(self) -> Iterator[tuple[Candidate, int]]:
+        """A few long runs on arms too close to tell apart. A rule that stops then is wrong about half the time."""
+        runner, cost_model = self._runner, self._runner.cost_model
+        start = runner.query.space.point({**TWO_ARMS, "mean": 0.5, "gap": _SMALLEST_GAP, "delta": _SMALL_DELTA})
+        points = (runner.query.space.point({**start, "horizon": n}) for n in reversed(HORIZON.values))
+        work = _MOST_OF_THE_EFFORT * cost_model.effort
+        point = next((each for each in points if cost_model.cost_at(each)(_RUNS_TO_STOP) <= work), None)
+        if point and (candidate := runner.candidate(point)):
+            yield candidate, _RUNS_TO_STOP
 
     def _would_show(self, candidate: Candidate) -> bool:
         claim, point = self._runner.query.claim(self._claim), candidate.point

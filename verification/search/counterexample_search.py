@@ -43,8 +43,8 @@ _TURNS_TO_SHARPEN = 100
 _MOST_WORK_TO_SHARPEN = 3.0
 _LEADS = 6
 _OVERRUN = 0.5
-"""The share of the effort by which a job may overrun it, and again that which is left for the last suspects."""
-_EFFORTS_FOR_A_CLEAR_FAILURE, _EFFORTS_FOR_A_FORECAST = 4, 2
+"""The share of the effort by which a job may overrun it."""
+_EFFORTS_FOR_SUSPECTS, _EFFORTS_FOR_A_FORECAST = 5, 2
 _WAIT = 0.1
 """The work, for each unit of its share, that a costly heuristic is taken to have used, so that cheap ones go first."""
 _REACH, _PLAIN_STOCHASTIC_REACH = 20, 0.3
@@ -222,9 +222,7 @@ class CounterexampleSearch:
             self.made_the_effort = self.most_instances == math.inf or tried_enough or not has_more
             for finish in () if tried_enough else last_steps:
                 finish()
-            self._settle_suspects(effort * _OVERRUN)
-            if any(trial.ratios[claim].low > 1 for claim, trial in self._suspects()):
-                self._settle_suspects(effort * _EFFORTS_FOR_A_CLEAR_FAILURE)
+            self._settle_suspects(effort * _EFFORTS_FOR_SUSPECTS)
             for search in () if tried_enough else self.linear_regret.values():
                 runner.most_work = runner.work + effort * _EFFORTS_FOR_A_FORECAST
                 self.find = self.find or search.settle(math.inf)

@@ -8,7 +8,7 @@ from ..spaces.parameters import Keywords, Point, SearchParameter, rounded
 from ..spaces.query import TheoremQuery
 from ..spaces.space import HORIZON
 
-_TUNING_FACTORS, _SIMPLE_FACTORS = (0.03, 0.1, 0.3, 0.5, 1, 2, 3, 10, 30), (1, 10, 0.1)
+_TUNING_FACTORS, _SIMPLE_FACTORS = (0.003, 0.03, 0.1, 0.3, 0.5, 1, 2, 3, 10, 30), (1, 10, 0.1)
 _KEPT_WHEN_SIMPLIFYING = (
     (),
     ("default mean", "sigma"),
@@ -27,6 +27,10 @@ class Neighbourhood:
         self._factors = {name: SearchParameter(f"factor on {name}", _TUNING_FACTORS, _SIMPLE_FACTORS) for name in free}
         self._drawn = list(self.space.parameters.values())
         self.space.parameters |= {factor.name: factor for factor in self._factors.values()}
+
+    def extreme_tunings(self) -> list[Point]:
+        """Each free tuning at its least and at its greatest. At one of them, a policy explores least."""
+        return [{factor.name: end} for factor in self._factors.values() for end in factor.ends]
 
     def random_point(self, random: Random) -> Point:
         # Assumptions may be narrow, and the usual instance meets them.

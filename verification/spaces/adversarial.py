@@ -38,8 +38,10 @@ class AdversarySpace(Means):
         return (super().idle(point) | {"phases", "growth", "cycles"}) - used
 
     def extremes(self) -> Sequence[Point]:
-        """The arm that has paid nothing turns out to be the best."""
-        return [{"source": "switching", "gap": 1.0, "growth": 2, "phases": phases} for phases in (2, 4)]
+        """The arm that has paid nothing turns out to be the best. Beside a good default, that uses up long savings."""
+        switches = [{"source": "switching", "gap": 1.0, "growth": 2, "phases": phases} for phases in (2, 4)]
+        thrifty = {"arms": 3, "default mean": 0.9, "default rank": "its own", "alpha": 0.01, "horizon": 20_000}
+        return [*switches, *[{**switches[1], **thrifty}] * self.reading.conservative]
 
     def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
         super().add_options(options, point, choices)

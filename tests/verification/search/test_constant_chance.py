@@ -39,3 +39,12 @@ def test_a_chance_that_stays_above_its_falling_bound_is_a_suspect(policy, is_sus
     runner.instances = 10
     ConstantChanceSearch(runner, best, "last-round").step()
     assert best.of("last-round") and bool(best.suspects("last-round")) == is_suspect
+
+
+@pytest.mark.parametrize(("keywords", "is_suspect"), [({"policy": subjects.GivesUp}, True), ({}, False)])
+def test_a_stopping_rule_that_gives_up_is_a_suspect(keywords, is_suspect):
+    runner = TrialRunner(TheoremQuery("successive-elimination", keywords), Engine(1), 0)
+    best = CounterexampleSearch(runner, 1e-3, 0, np.inf).best_trials
+    runner.instances = 10
+    ConstantChanceSearch(runner, best, "best-arm").step()
+    assert runner.runs and bool(best.suspects("best-arm")) == is_suspect
