@@ -26,6 +26,7 @@ from .vocabulary import (
     negates,
 )
 
+_NEGATION = re.compile(r"\b(?:not|non|anti|beats?|vs)\b")
 _FLAGS = TRUTH | {"t": "1", "y": "1", "x": "1", "1.0": "1", "f": "0", "n": "0", "0.0": "0"}
 
 
@@ -46,6 +47,9 @@ def default_among(
         hinted += untreated
         if len(names) == 2:
             hinted += [place for place in (0, 1) if negates(names[place], names[1 - place])]
+        if 0 in hinted and _NEGATION.search(key(names[0])):
+            hinted += range(len(names))
+        is_named = bool(usual)
         if hinted and not usual:
             usual = sorted({0, *hinted})
         if len(usual) > 1:
@@ -56,7 +60,7 @@ def default_among(
                 f"The data's {hints[0]} may say which arm is the default; choose it with --default-arm NAME."
             )
         place = usual[0] if usual else 0
-        why = f"by {marked[names[place]]}" if names[place] in marked else "by its name" if usual else first
+        why = f"by {marked[names[place]]}" if names[place] in marked else "by its name" if is_named else first
         return place, f", {why}; --default-arm chooses another"
     alike = [place for place, each in enumerate(names) if each.casefold() in (wanted.casefold(), f"arm {wanted}")]
     if wanted not in names and len(alike) != 1:

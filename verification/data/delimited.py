@@ -73,6 +73,11 @@ def _delimiter_of(head: str) -> str:
     is_even = [len({line.count(mark) for line in lines}) == 1 for mark in candidates if mark != " "]
     if any(is_even) and " " not in lines[0]:
         candidates = [mark for mark in candidates if mark != " "]
+    # A tab, semicolon or bar that splits every line alike is meant, even if the cells are then no numbers.
+    delimited = [line.strip("\t;|") for line in lines if re.search("[\t;|,]", line)]
+    for mark in (mark for mark in candidates if mark in "\t;|" and f",{mark}" not in head):
+        if len(counts := {line.count(mark) for line in delimited}) == 1 and any(counts):
+            candidates = [each for each in candidates if each not in ("," if mark == "\t" else ", ")]
     # It also sets numbers apart, which the commas of `0,5 0,25` and the space of `Old page,1` do not.
     for test in all, any:
         candidates = [mark for mark in candidates if _has_numbers(body, mark, test)] or candidates

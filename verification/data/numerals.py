@@ -16,7 +16,7 @@ from .options import ReadOptions
 from .vocabulary import MISSING, PERCENT, is_a
 
 _OTHER = {".": ",", ",": "."}
-_SPACES, _CURRENCIES = " \u00a0\u202f\u2009", "$€£¥₹"
+_SPACES, _CURRENCIES = " \u00a0\u202f\u2009", "$€£¥₹₽₺₩₪₫฿"
 TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from dateutil.parser import parse
 
 from .grid import HEAD_ROWS, Column
-from .vocabulary import CLOCK, CYCLE, DATE, MONTHS, OTHER_MONTHS, is_a
+from .vocabulary import CLOCK, CYCLE, DATE, MONTHS, OTHER_MONTHS, ROW_NUMBER, WEEKDAYS, is_a, key
 
 _ANY_LEAP_YEAR = datetime(2000, 1, 1)
 _SPELLINGS = [
@@ -34,9 +34,13 @@ def out_of_order(labels: Sequence[Column]) -> Column | None:
     for column in labels:
         is_cycle = is_a(CYCLE, column.name) and not DATE.fullmatch(column.text(0))
         readings = [each for each in _readings(_sample(column, is_cycle)) if len(set(each)) > 1]
+        if key(column.name).endswith(" ago"):
+            readings = [each[::-1] for each in readings]
         if any(len(set(each)) > 2 and each == sorted(each, reverse=True) for each in readings):
             return column
-        if readings and (is_cycle or is_a(CLOCK, column.name) or DATE.fullmatch(column.text(0))):
+        if readings and (
+            is_cycle or is_a(CLOCK, column.name) or is_a(ROW_NUMBER, column.name) or DATE.fullmatch(column.text(0))
+        ):
             clocks[column] = any(_rises(each, is_cycle) for each in readings)
     if not any(clocks.values()):
         return next(iter(clocks), None)
@@ -70,8 +74,9 @@ def _readings(cells: list[str]) -> list[list[Any]]:
                 readings.append(
                     [parse(cell, default=_ANY_LEAP_YEAR, dayfirst=day_first, ignoretz=True) for cell in dates]
                 )
-    with suppress(ValueError):
-        readings = readings or [[(MONTHS.split("|").index(cell[:3].casefold()) + 1,) for cell in cells]]
+    for names in MONTHS, WEEKDAYS:
+        with suppress(ValueError):
+            readings = readings or [[(names.split("|").index(cell[:3].casefold()) + 1,) for cell in cells]]
     with suppress(ValueError):
         readings = readings or [[(each,) for each in np.array(cells, float).tolist()]]
     # A year goes before its quarter.

@@ -100,13 +100,14 @@ INDEX = re.compile(
 PERHAPS_INDEX = re.compile(
     r"t|i|n|x|no|nr|num|number|rounds|ts|time|step|timestep|time step|trial|period|iteration|iter|epoch|episode|"
     r"hour|day|weekday|week|month|quarter|year|user|visitor|customer|session|obs|observation|"
-    r"run|seed|rep|replicate|repetition|fold|batch"
+    r"\w+ ago|run|seed|rep|replicate|repetition|fold|batch"
 )
 SUBJECT_ID = re.compile(r"(?:user|visitor|customer|session|patient|request|event) id")
 PERIOD = re.compile(r"t|ts|time|period|hour|(?:week)?day|week|month|quarter|year|(?:.* )?(?:date|datetime|timestamp)")
 CLOCK = re.compile(
     rf"{PERIOD.pattern}|rounds?|(?:time ?)?step|iter(?:ation)?|trial|episode|epoch|round (?:no|nr|num|number|#)"
 )
+ROW_NUMBER = re.compile(r"#|no|nr|row(?: no| nr| num| number| #)?")
 CYCLE = re.compile(r"hour|(?:week)?day|week|month|quarter")
 """A clock that may start again."""
 REMARKS = re.compile(r"notes?|comments?|remarks?|description")
@@ -169,6 +170,7 @@ FOOTNOTE = re.compile(
 )
 
 MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+WEEKDAYS = "mon|tue|wed|thu|fri|sat|sun"
 OTHER_MONTHS = (
     "janvier|janv|januar|jänner|januari|enero|ene|gennaio|janeiro",
     "février|févr|februar|februari|febrero|febbraio|fevereiro|fev",
@@ -184,7 +186,7 @@ OTHER_MONTHS = (
     "décembre|déc|dezember|dez|diciembre|dic|dicembre|dezembro",
 )
 """Each month in French, German, Dutch, Spanish, Italian and Portuguese."""
-ONE_PERIOD = re.compile(rf"(?i)[^\W\d]* ?\d+|(?:{MONTHS}|mon|tue|wed|thu|fri|sat|sun)[a-z]*")
+ONE_PERIOD = re.compile(rf"(?i)[^\W\d]* ?\d+|(?:{MONTHS}|{WEEKDAYS})[a-z]*")
 """A day, week or month that has no date: 7, Week 3, Monday."""
 DATE = re.compile(
     rf"(?i)(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?:[ T,].*)?|\d{{4}}[-/ ]?[WQ]\d\d?|\d{{4}}[-/]\d\d?|\d\d?:\d\d.*|"

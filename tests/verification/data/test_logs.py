@@ -237,3 +237,13 @@ def test_rewards_made_by_a_rule_are_no_copies():
 def test_an_error_or_a_null_in_another_spelling_is_no_arm(saved, label):
     with pytest.raises(InputError, match="the arm is missing"):
         read_data(log=saved(f"arm;reward\nA;0\nB;1\n{label};0\nA;1\nB;1\n{label};1\n"))
+
+
+@pytest.mark.parametrize("delimiter", ";\t|")
+@pytest.mark.parametrize("header", ["variant;revenue\n", ""])
+def test_an_unknown_currency_does_not_make_the_decimal_comma_a_delimiter(saved, header, delimiter):
+    text = header + "A;CHF 19,90\nA;CHF 49,90\nB;CHF 19,90\nB;CHF 49,90\n" * 2
+    with pytest.raises(InputError):
+        read_data(log=saved(text.replace(";", delimiter)), range="0,100")
+    data = read_data(log=saved(text.replace(";", delimiter).replace("CHF", "₺")), range="0,100")
+    assert list(data.means) == pytest.approx([0.349, 0.349])

@@ -22,6 +22,7 @@ IN_ORDER = {
     "day and month": ("date", DAYS[12:90].strftime("%d/%m")),
     "no year": ("date", DAYS[12:90].strftime("%d %b")),
     "weekday and no year": ("date", DAYS[12:90].strftime("%a %d %b")),
+    "row numbers": ("#", range(1, 30)),
     "weeks": ("date", [f'"{day:%b %d, %Y} - {day + pd.Timedelta(days=6):%b %d, %Y}"' for day in DAYS[::7]]),
     "bare months": ("date", [f"2024-{month}" for month in range(1, 13)]),
     "German months": ("date", ["Januar", "Februar", "März", "April", "Mai", "Juni"]),
@@ -118,3 +119,13 @@ def test_years_and_levels_of_dates_are_checked_in_an_index(index):
     assert len(read_data(rewards=frame).table) == 4
     with pytest.raises(InputError, match="out of order"):
         read_data(rewards=frame[::-1])
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [("day", list(DAYS[:7].day_name())), ("day", list(DAYS[4:11].day_name())), ("days_ago", [4, 3, 2, 1])],
+)
+def test_days_that_are_sorted_by_their_labels_are_out_of_order(saved, name, labels):
+    assert len(read_data(rewards=saved(table(name, labels)), columns="A,B").table) == len(labels)
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=saved(table(name, sorted(labels))), range="0,9")

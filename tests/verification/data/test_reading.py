@@ -46,3 +46,9 @@ def test_none_beside_lettered_arms_is_not_taken_for_the_default():
     assert read_data(counts={"Coupon": (100, 15), "None": (100, 12)}).arm_names[0] == "None"
     with pytest.raises(InputError, match="may be the default arm"):
         read_data(counts={"A": (1000, 120), "B": (1100, 165), "None": (9, 1)})
+
+
+@pytest.mark.parametrize("name", ["Not control", "Anti-control", "Beat the control"])
+def test_an_arm_that_is_named_against_the_control_is_not_the_default_unasked(name):
+    with pytest.raises(InputError, match="may be the default arm"):
+        read_data(counts={name: (1000, 130), "Main": (1100, 120)})

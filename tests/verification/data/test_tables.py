@@ -520,3 +520,10 @@ def test_a_header_of_numbers_that_comes_again_is_no_round(saved):
 def test_totals_are_left_out_of_rows_that_are_read_as_they_are(saved):
     path = saved("round,A,B\n3,1,0\n2,0,1\n1,1,1\nTotal,2,2\n")
     assert read_data(rewards=path, rows="as-is").table.tolist() == [[1, 0], [0, 1], [1, 1]]
+
+
+@pytest.mark.parametrize(("name", "rounds"), [("t", (4, 3, 2, 1, 0)), ("k", (3, 1, 5, 2, 4)), ("n", (8, 2, 32, 4, 16))])
+def test_a_counter_in_any_order_and_place_is_asked_about(saved, name, rounds):
+    rows = "".join(f"{40 + 7 * row % 5 * 3},{55 - row % 3},{label}\n" for row, label in enumerate(rounds))
+    with pytest.raises(InputError, match="may number the rounds"):
+        read_data(rewards=saved(f"A,B,{name}\n{rows}"), range="0,100")
