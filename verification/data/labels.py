@@ -34,7 +34,7 @@ from .vocabulary import (
     tidy,
 )
 
-_TOO_LONG_FOR_CHANCE = 8
+_FEWEST_COUNTED, _TOO_LONG_FOR_CHANCE = 5, 8
 _CODE = re.compile(r"[^\W\d].*\d|\d.*[^\W\d]")
 _SEPARATORS = re.compile(r"""[\s_'"`;:!?*\u0300-\u036f]|(?<!\d)[.,](?!\d)|[.,]0*$|(?<=[^\W\d])[-.](?=\w)|^0+(?=\d)""")
 """What two spellings of one name differ in. A sign or a decimal mark makes another name, as in A+ and 1.5."""
@@ -44,6 +44,12 @@ def counts_rows(column: Column) -> bool:
     """Whether the column holds consecutive whole numbers."""
     values = first_values(column)
     return values is not None and len(values) > 1 and values[0] % 1 == 0 and bool((np.diff(values) == 1).all())
+
+
+def counts_in_any_order(column: Column) -> bool:
+    """Whether the column holds each of several consecutive numbers once, as a counter does however it is sorted."""
+    values = first_values(column)
+    return values is not None and len(values) >= _FEWEST_COUNTED and bool((np.diff(np.sort(values)) == 1).all())
 
 
 def has_repeats(column: Column) -> bool:

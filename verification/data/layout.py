@@ -14,7 +14,6 @@ from .options import NO_HEADER
 from .vocabulary import (
     ARM,
     DATE,
-    DEFAULT,
     FOOTNOTE,
     IN_PERCENT,
     INCUMBENT,
@@ -26,6 +25,7 @@ from .vocabulary import (
     REMARKS,
     REWARD,
     SCALED,
+    SPEAKS_OF_A_DEFAULT,
     SUCCESSES,
     TOTAL,
     TRIALS,
@@ -89,6 +89,24 @@ def find_table(grid: Grid, header: int | None) -> None:
         raise grid.error(problem, index, last)
 
 
+def settle_short_rows(grid: Grid, blank: str | None) -> None:
+    """Between spaces, nothing shows which cell of a row is the blank one. A remark at the end may be absent."""
+    columns = [column for column in grid.columns if not is_a(REMARKS, column.name)]
+    if grid.cell_counts is None or grid.delimiter.strip(" ") or not columns:
+        return
+    counts, width = grid.cell_counts[np.asarray(grid.rows) - 1], columns[-1].position + 1
+    short = np.flatnonzero(counts < width)
+    if blank == "skip" and len(short) < len(counts):
+        grid.drop(short, "a blank")
+        return
+    for index in short[:1]:
+        raise grid.error(
+            f"the row has {counts[index]} of {width} cells, and between spaces it is not clear which is empty. Write "
+            "every cell, with no space in a name; or save the file with commas, or drop such rows by --blank skip.",
+            index,
+        )
+
+
 def refuse_split_numbers(grid: Grid, are_counts: bool) -> None:
     """An unquoted 0,5 or 1,000 makes two cells, and pushes digits into another column."""
     if grid.cell_counts is None or grid.delimiter != ",":
@@ -136,7 +154,7 @@ def _set_aside(grid: Grid, indices: range, what: str | None = None) -> None:
 
 
 def _speaks_of_a_control(row: Row) -> bool:
-    return any(DEFAULT.fullmatch(word) for word in key(" ".join(row)).split())
+    return bool(SPEAKS_OF_A_DEFAULT.fullmatch(key(" ".join(row))))
 
 
 def _filled(row: Row) -> Row:

@@ -11,7 +11,20 @@ import numpy as np
 from dateutil.parser import parse
 
 from .grid import HEAD_ROWS, Column
-from .vocabulary import CLOCK, CYCLE, DATE, MONTHS, OTHER_MONTHS, ROW_NUMBER, WEEKDAYS, is_a, key
+from .labels import counts_in_any_order
+from .vocabulary import (
+    CLOCK,
+    CYCLE,
+    DATE,
+    DESCRIBES_THE_PULL,
+    INDEX,
+    MONTHS,
+    OTHER_MONTHS,
+    ROW_NUMBER,
+    WEEKDAYS,
+    is_a,
+    key,
+)
 
 _ANY_LEAP_YEAR = datetime(2000, 1, 1)
 _SPELLINGS = [
@@ -38,14 +51,19 @@ def out_of_order(labels: Sequence[Column]) -> Column | None:
             readings = [each[::-1] for each in readings]
         if any(len(set(each)) > 2 and each == sorted(each, reverse=True) for each in readings):
             return column
-        if readings and (
-            is_cycle or is_a(CLOCK, column.name) or is_a(ROW_NUMBER, column.name) or DATE.fullmatch(column.text(0))
-        ):
+        if readings and (is_cycle or _is_a_clock(column)):
             clocks[column] = any(_rises(each, is_cycle) for each in readings)
     if not any(clocks.values()):
         return next(iter(clocks), None)
     pairs = ((coarse, fine) for coarse in clocks for fine in clocks if clocks[coarse] and not clocks[fine])
     return next((fine for coarse, fine in pairs if _falls_within(coarse, fine)), None)
+
+
+def _is_a_clock(column: Column) -> bool:
+    """An id or a frame's index says nothing of time. Any other counter does."""
+    if is_a(CLOCK, column.name) or is_a(ROW_NUMBER, column.name) or DATE.fullmatch(column.text(0)):
+        return True
+    return not any(is_a(role, column.name) for role in (INDEX, DESCRIBES_THE_PULL)) and counts_in_any_order(column)
 
 
 def _falls_within(coarse: Column, fine: Column) -> bool:

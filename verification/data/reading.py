@@ -24,7 +24,7 @@ from .frames import (
     refuse_keys_of_two_readings,
 )
 from .grid import Column, quoted, text_of
-from .layout import find_table, refuse_split_numbers
+from .layout import find_table, refuse_split_numbers, settle_short_rows
 from .logs import read_log, read_samples
 from .options import ReadOptions
 from .tables import read_table
@@ -110,6 +110,7 @@ def read_data(
             raise InputError(f"--header is for text files and workbooks, and {grid.source} is neither; drop it.")
         if not len(grid.rows):
             raise grid.error("there are no rows of data; check that it is the one you meant.")
+        settle_short_rows(grid, options.blank)
         if options.decimal != ".":
             refuse_split_numbers(grid, are_counts=kind == "counts")
         data, source, notes = _READERS[kind](grid, options), grid.source, grid.notes

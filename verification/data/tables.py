@@ -12,7 +12,7 @@ from ...bounds.instance.rewards import Data
 from ...bounds.wording import counted, listed
 from .derived import without_derived_columns
 from .grid import Column, Grid, quoted, where
-from .labels import check_names, counts_rows, is_missing, labels_rows, name_arms
+from .labels import check_names, counts_in_any_order, counts_rows, is_missing, labels_rows, name_arms
 from .numerals import first_values, holds_numbers, is_number, read_rewards, settle_blanks, to_unit_range
 from .options import ReadOptions
 from .order import out_of_order
@@ -45,7 +45,7 @@ _SPELLING = "ARM,ARM,…"
 _ROUND_NUMBER = re.compile(r"\D*(?:\d+|0?[.,]0*\d|\d*[.,]\d[59]|\d*[.,]\d\d?[27]5|[1-9]\d*[.,]\d)(?:(?<=[.,]\d)0)?\D*")
 """A number such as people name an arm by: 10, 0.02, 2.5, 0.25, $19.99."""
 _WORD = re.compile(r"\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
-_FEWEST_COUNTED, _MANY_ROUNDS, _MANY_ARMS, _MOST_WORDS = 5, 8, 20, 12
+_MANY_ROUNDS, _MANY_ARMS, _MOST_WORDS = 8, 20, 12
 _LEADING_COLUMNS = 50
 """Past these, only a column with a telling name is examined, which keeps wide tables quick."""
 
@@ -102,7 +102,9 @@ def _refuse_other_than_rounds(grid: Grid, arms: list[Column], options: ReadOptio
     labels = [each for each in grid.columns[:_LEADING_COLUMNS] if each not in arms and not is_a(TOTAL, each.name)]
     if options.columns:
         # Those that the user left out may be other arms, or a rate that falls.
-        labels = [each for each in labels if labels_rows(grid, each) or is_a(CLOCK, each.name)]
+        labels = [
+            each for each in labels if labels_rows(grid, each) or is_a(CLOCK, each.name) or counts_in_any_order(each)
+        ]
     if clock := out_of_order(labels):
         raise grid.ask_about_rows(
             f"the dates or rounds in {clock} run backwards, or out of order; put the oldest row first."
@@ -280,8 +282,7 @@ def _is_arm(grid: Grid, column: Column, options: ReadOptions) -> bool:
     if (is_counter or is_clock) and not options.in_range(values):
         return False
     is_label = is_named_so and is_whole and (values.max() > 1 or (len(name) > 1 and (np.diff(values) >= 0).all()))
-    # Sorted by another column, a counter still has each number once.
-    is_label |= not is_lettered and len(values) >= _FEWEST_COUNTED and bool((np.diff(np.sort(values)) == 1).all())
+    is_label |= not is_lettered and counts_in_any_order(column)
     is_label |= may_be_time and name.islower() and is_whole and len(set(values)) == len(values) > 2
     if (is_counter or is_clock or is_label) and not DEFAULT.fullmatch(name):
         raise grid.ask_for_columns(f"{column} may be an arm or may number the rounds", _SPELLING)

@@ -33,7 +33,7 @@ def are_opposites(failures: str, successes: str) -> bool:
     """Whether two columns count what did not happen and what did, as `losses` and `wins`, or `no click` and `click`."""
     bad, good = key(failures), key(successes)
     return (
-        (bad, good) in (("losses", "wins"), ("no", "yes"), ("false", "true"), ("misses", "hits"))
+        (bad, good) in (("losses", "wins"), ("no", "yes"), ("false", "true"), ("misses", "hits"), ("lost", "won"))
         or (is_a(FAILURES, bad) and "success" in good)
         or negates(failures, successes)
     )
@@ -91,7 +91,8 @@ _INCUMBENT = (
 )
 INCUMBENT = re.compile(rf"(?:{_INCUMBENT})(?: .*)?")
 LIKELY_DEFAULT = re.compile(rf"(?:{_INCUMBENT})(?: (?:arm|group|variant|version|page|design|model|policy))?")
-PERHAPS_DEFAULT = re.compile(rf"(?:.* )?(?:{_INCUMBENT})\d*(?: .*)?|(?:no|without|pre) \D+")
+SPEAKS_OF_A_DEFAULT = re.compile(rf"(?:.* )?(?:{_INCUMBENT})\d*(?: .*)?")
+PERHAPS_DEFAULT = re.compile(rf"{SPEAKS_OF_A_DEFAULT.pattern}|(?:no|without|pre) \D+")
 
 INDEX = re.compile(
     r"|#|index|idx|unnamed \d+|level \d+|(?:.* )?id|(?:row|round)(?: no| nr| num| number| #)?|"
@@ -105,7 +106,8 @@ PERHAPS_INDEX = re.compile(
 SUBJECT_ID = re.compile(r"(?:user|visitor|customer|session|patient|request|event) id")
 PERIOD = re.compile(r"t|ts|time|period|hour|(?:week)?day|week|month|quarter|year|(?:.* )?(?:date|datetime|timestamp)")
 CLOCK = re.compile(
-    rf"{PERIOD.pattern}|rounds?|(?:time ?)?step|iter(?:ation)?|trial|episode|epoch|round (?:no|nr|num|number|#)"
+    rf"(?:{PERIOD.pattern}|rounds?|(?:time ?)?step|iter(?:ation)?|trial|episode|epoch)"
+    r"(?: (?:id|idx|index|no|nr|num|number|#))?"
 )
 ROW_NUMBER = re.compile(r"#|no|nr|row(?: no| nr| num| number| #)?")
 CYCLE = re.compile(r"hour|(?:week)?day|week|month|quarter")

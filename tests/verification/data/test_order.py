@@ -23,6 +23,7 @@ IN_ORDER = {
     "no year": ("date", DAYS[12:90].strftime("%d %b")),
     "weekday and no year": ("date", DAYS[12:90].strftime("%a %d %b")),
     "row numbers": ("#", range(1, 30)),
+    "ids of rounds": ("round_id", range(1, 600)),
     "weeks": ("date", [f'"{day:%b %d, %Y} - {day + pd.Timedelta(days=6):%b %d, %Y}"' for day in DAYS[::7]]),
     "bare months": ("date", [f"2024-{month}" for month in range(1, 13)]),
     "German months": ("date", ["Januar", "Februar", "März", "April", "Mai", "Juni"]),
@@ -129,3 +130,9 @@ def test_days_that_are_sorted_by_their_labels_are_out_of_order(saved, name, labe
     assert len(read_data(rewards=saved(table(name, labels)), columns="A,B").table) == len(labels)
     with pytest.raises(InputError, match="out of order"):
         read_data(rewards=saved(table(name, sorted(labels))), range="0,9")
+
+
+def test_a_counter_of_any_name_shows_the_order(saved):
+    assert len(read_data(rewards=saved(table("Runde", range(1, 6))), columns="A,B").table) == 5
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=saved(table("Runde", [3, 1, 5, 2, 4])), columns="A,B")

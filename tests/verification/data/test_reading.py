@@ -33,7 +33,16 @@ def test_a_hint_that_agrees_with_the_order_settles_the_default():
     assert default_among("Old Navy", "Gap") == "Old Navy"
 
 
-@pytest.mark.parametrize("layout", ["# control = B\n{}", "Baseline: B\n\n{}", "{}\nNote: B is the control\n"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "# control = B\n{}",
+        "A vs B (current)\n{}",
+        "{}\n* B is the original\n",
+        "Baseline: B\n\n{}",
+        "{}\nNote: B is the control\n",
+    ],
+)
 def test_words_about_a_control_beside_the_table_are_asked_about(saved, layout):
     counts = "variant,visitors,conversions\nA,1000,120\nB,1200,180\n"
     with pytest.raises(InputError, match=r"row \d may say which arm is the default"):

@@ -278,7 +278,7 @@ def test_a_long_file_is_read_exactly_and_its_rows_are_counted(saved, monkeypatch
     lines = ["Title", delimiter.join("abc"), *lines[:2000], "", *lines[2000:]]
     assert np.array_equal(read_data(rewards=saved("\n".join(lines))).table, table)
     lines[3500] = lines[3500].rpartition(delimiter)[0]
-    with pytest.raises(InputError, match="row 3501, column 3"):
+    with pytest.raises(InputError, match="row 3501, column 3" if delimiter.strip(" ") else "row 3501: .* 2 of 3"):
         read_data(rewards=saved("\n".join(lines)))
 
 
@@ -527,3 +527,10 @@ def test_a_counter_in_any_order_and_place_is_asked_about(saved, name, rounds):
     rows = "".join(f"{40 + 7 * row % 5 * 3},{55 - row % 3},{label}\n" for row, label in enumerate(rounds))
     with pytest.raises(InputError, match="may number the rounds"):
         read_data(rewards=saved(f"A,B,{name}\n{rows}"), range="0,100")
+
+
+@pytest.mark.parametrize("text", ["control  A  B\n1        0  0\n         1  0\n", "A B C\n1 0 0\n1  0\n"])
+def test_a_blank_between_spaces_has_no_place(saved, text):
+    with pytest.raises(InputError, match="row 3: the row has 2 of 3 cells"):
+        read_data(rewards=saved(text), blank="zero")
+    assert read_data(rewards=saved(text), blank="skip").table.tolist() == [[1, 0, 0]]
