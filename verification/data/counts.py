@@ -1,6 +1,7 @@
 """Counts: each arm's trials and successes, in one row or in a row for each day or segment."""
 
 import re
+from itertools import islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
 from .derived import drop_last_totals, without_derived_counts, without_rollups
+from .frames import refuse_data_as_names
 from .grid import HEAD_ROWS, Column, Grid, quoted
 from .labels import columns_for, counts_rows, has_repeats, possible_arms, read_arms
 from .numerals import TRUTH, has_sign, holds_numbers, read_numbers, settle_blanks
@@ -46,6 +48,7 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
     _name_outcomes(grid, options)
     named = grid.named(options.columns_as(_SPELLING))
     arm, columns = (named[0], named[1:]) if named else _find_columns(grid)
+    refuse_data_as_names(grid, arm, columns)
     for column in columns:
         if is_a(RATE, column.name) or has_sign(column, "%"):
             raise grid.error(
@@ -173,6 +176,12 @@ def _added_up(
             raise grid.error(
                 f"{quoted(marks[0])} may mark subtotals; delete or relabel its rows.", texts.index(marks[0])
             )
+    for column, texts in zip(columns, labels, strict=True):
+        days = (text for text in dict.fromkeys(texts) if DATE.fullmatch(text) and _is_one_period(column, text))
+        forms = {re.sub(r"\w", "", day): day for day in days}
+        for first, other in islice(pairwise(forms.values()), 1):
+            problem = f"{quoted(first)} and {quoted(other)} are written differently, so a day may occur twice"
+            raise grid.error(f"{problem}; write the dates one way.", texts.index(other), column)
     strata = np.unique(labels or [[""] * len(arms)], axis=1, return_inverse=True)[1].ravel()
     firsts = np.unique([strata, arms], axis=1, return_index=True)[1]
     for index in np.setdiff1d(np.arange(len(arms)), firsts)[:1]:

@@ -137,6 +137,8 @@ def _judge_counts(place: int, names: list[str], counts: Floats, sizes: NDArray[n
     # Arms of one size may have the mean's successes by chance.
     if is_at_an_end and (abs(own - others.mean(axis=1)) < 1).all() and (is_summary or np.ptp(others[0]) > _MANY):
         return "is the average of the others", False
+    if is_last and (own == len(names) - 1).all():
+        return "holds the number of the other rows", False
     if (is_at_an_end and is_a(TOTAL, label)) or (is_last and is_a(DERIVED, label)):
         return "is not the sum of the other rows, but is named like a summary", False
     return None

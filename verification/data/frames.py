@@ -16,6 +16,7 @@ from ...bounds.instance.values import is_sequence
 from ...bounds.wording import listed
 from .grid import HEAD_ROWS, Cells, Column, Grid, check_size, quoted, text_of
 from .labels import name_arms
+from .numerals import is_number
 from .vocabulary import (
     ARM,
     CLOCK,
@@ -100,6 +101,16 @@ def may_be_a_summary(values: Any) -> bool:
         return False
     labels = map(str, values.index[:_FEW_LABELS])
     return getattr(values, "name", None) in ("count", "proportion") or any(is_a(SUMMARY, each) for each in labels)
+
+
+def refuse_data_as_names(grid: Grid, arm: Column | None, numbers: list[Column]) -> None:
+    """As in a frame that was read from a file with no header."""
+    has_numbers = not grid.is_document and all(is_number(each.name) for each in numbers)
+    if has_numbers and arm and arm.name and (not is_a(ARM, arm.name) or arm.name in arm.texts()):
+        raise grid.error(
+            f"{numbers[0]} has a number for its name, so the first row may have been read as a header; read the file "
+            "with header=None, or give the columns names."
+        )
 
 
 def is_numbered(frame: Any) -> bool:

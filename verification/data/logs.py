@@ -12,13 +12,14 @@ from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
 from .derived import derived_pulls, drop_last_totals
-from .frames import grid_of, may_be_a_summary
+from .frames import grid_of, may_be_a_summary, refuse_data_as_names
 from .grid import HEAD_ROWS, Column, Grid, quoted, text_of
 from .labels import check_names, columns_for, counts_rows, has_repeats, labels_rows, possible_arms, read_arms
 from .numerals import first_values, holds_numbers, is_number, read_rewards, settle_blanks, to_unit_range
 from .options import ReadOptions
 from .propensities import check_weights, may_be_the_propensity, propensity_column, read_propensities
 from .pulls import refuse_other_than_pulls
+from .running import are_running_figures
 from .unused import Roles, account_for_columns
 from .vocabulary import ARM, GAIN, PROPENSITY, REWARD, WEIGHT, is_a, key, tidy
 
@@ -28,6 +29,7 @@ _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*(?:e[-+]?0+|e-\d+)?")
 
 def read_log(grid: Grid, options: ReadOptions) -> Data:
     arm, reward = grid.named(options.columns_as(_SPELLING)) or _find_columns(grid, options)
+    refuse_data_as_names(grid, arm, [reward])
     drop_last_totals(grid, arm)
     grid.notes.append(f"The arm is {arm}, and the reward is {reward}.")
     rows = len(grid.rows)
@@ -79,7 +81,7 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
 
 def read_samples(by_arm: Mapping[Any, Any], source: str, options: ReadOptions) -> Data:
     """The log {arm: rewards}."""
-    names, samples = [tidy(text_of(name)) for name in by_arm], []
+    names, read = [tidy(text_of(name)) for name in by_arm], []
     check_names(source, names)
     for name, rewards in zip(names, by_arm.values(), strict=True):
         if may_be_a_summary(rewards):
@@ -91,7 +93,10 @@ def read_samples(by_arm: Mapping[Any, Any], source: str, options: ReadOptions) -
         if not len(grid.rows):
             raise InputError(f"{source}: the arm {quoted(name)} has no rewards; give it some, or leave it out.")
         settle_blanks(grid, grid.columns, options.blank)
-        samples.append(to_unit_range(read_rewards(grid, grid.columns, options), grid, grid.columns, options)[0])
+        read.append((grid, read_rewards(grid, grid.columns, options)))
+    if not options.rows and are_running_figures((values[0] for _, values in read), options):
+        raise read[0][0].ask_about_rows("the values look like running totals or averages, but must be pulls' rewards.")
+    samples = [to_unit_range(values, grid, grid.columns, options)[0] for grid, values in read]
     return Data(samples=samples, arm_names=names)
 
 

@@ -13,6 +13,7 @@ from .options import ReadOptions
 from .vocabulary import PERHAPS_PROPENSITY, PROPENSITY, is_a, key
 
 _ERRORS, _DOUBTFUL = 3, 2.5
+_FIRST_CELLS, _DECIMAL = 5, re.compile(r"\d*\.\d+(?:e-\d+)?|\d\.")
 _DIGIT = re.compile(r"\d")
 
 
@@ -35,12 +36,17 @@ def propensity_column(grid: Grid, used: list[Column], arms: int, wanted: str | N
 
 
 def may_be_the_propensity(column: Column, arms: int) -> bool:
-    # A cell of text may list every arm's chance.
     may_be = is_a(PERHAPS_PROPENSITY, column.name) and any(map(_DIGIT.search, column.texts()))
+    may_be |= all(map(_lists_chances, column.texts(0, _FIRST_CELLS)))
     if (values := first_values(column)) is not None and values.min() > 0 and (values % 1).any():
         # The inverse of a propensity has the number of arms as its mean, which a short log's mean falls short of.
         may_be |= any(each.min() >= 1 and arms / 4 < each.mean() < 2 * arms for each in (1 / values, values))
     return may_be and len(pc.unique(column.cells)) > 1
+
+
+def _lists_chances(cell: str) -> bool:
+    chances = list(map(float, _DECIMAL.findall(cell)))
+    return len(chances) > 1 and abs(sum(chances) - 1) < 0.05
 
 
 def read_propensities(grid: Grid, column: Column, options: ReadOptions) -> Floats:

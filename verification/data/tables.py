@@ -45,7 +45,7 @@ _SPELLING = "ARM,ARM,…"
 _ROUND_NUMBER = re.compile(r"\D*(?:\d+|0?[.,]0*\d|\d*[.,]\d[59]|\d*[.,]\d\d?[27]5|[1-9]\d*[.,]\d)(?:(?<=[.,]\d)0)?\D*")
 """A number such as people name an arm by: 10, 0.02, 2.5, 0.25, $19.99."""
 _WORD = re.compile(r"\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
-_MANY_ROUNDS, _MANY_ARMS, _MOST_WORDS = 8, 20, 12
+_FEWEST_TO_FALL, _MANY_ROUNDS, _MANY_ARMS, _MOST_WORDS = 4, 8, 20, 12
 _LEADING_COLUMNS = 50
 """Past these, only a column with a telling name is examined, which keeps wide tables quick."""
 
@@ -101,14 +101,19 @@ def _refuse_other_than_rounds(grid: Grid, arms: list[Column], options: ReadOptio
         )
     labels = [each for each in grid.columns[:_LEADING_COLUMNS] if each not in arms and not is_a(TOTAL, each.name)]
     if options.columns:
-        # Those that the user left out may be other arms, or a rate that falls.
-        labels = [
-            each for each in labels if labels_rows(grid, each) or is_a(CLOCK, each.name) or counts_in_any_order(each)
-        ]
+        labels = [each for each in labels if not _may_be_rewards(grid, each, options)]
     if clock := out_of_order(labels):
         raise grid.ask_about_rows(
             f"the dates or rounds in {clock} run backwards, or out of order; put the oldest row first."
         )
+
+
+def _may_be_rewards(grid: Grid, column: Column, options: ReadOptions) -> bool:
+    """Of a column that the user left out: whether it may be another arm or a rate, whose fall says nothing."""
+    if labels_rows(grid, column) or is_a(CLOCK, column.name) or counts_in_any_order(column):
+        return False
+    values = first_values(column)
+    return values is not None and (options.in_range(values) or len(values) < _FEWEST_TO_FALL)
 
 
 def _may_be_rounds(columns: list[Column], rows: int) -> bool:

@@ -242,3 +242,14 @@ def test_a_first_row_of_1_and_0_may_head_a_crosstab(saved):
 def test_a_column_that_names_one_arm_may_name_the_default(saved):
     with pytest.raises(InputError, match="may say which arm is the default"):
         read_data(counts=saved("variant,visitors,conversions,compared_to\nBlue,1000,150,Red\nRed,1100,121,\n"))
+
+
+def test_a_day_cannot_hide_behind_another_spelling(saved):
+    rows = (f"{day},{arm},1000,100\n" for day in ("2024-03-05", "2024-03-06", "3/6/2024") for arm in "AB")
+    with pytest.raises(InputError, match="write the dates one way"):
+        read_data(counts=saved("date,variant,visitors,conversions\n" + "".join(rows)), repeats="add")
+
+
+def test_a_row_that_counts_the_others_is_asked_about(saved):
+    with pytest.raises(InputError, match="number of the other rows"):
+        read_data(counts=saved("variant,users,conversions\nA,2000,200\nB,2500,300\nAnzahl,2,2\n"))

@@ -170,3 +170,19 @@ def test_a_plural_is_no_arm_of_a_series():
 def test_the_count_and_sum_of_one_outcome_are_counts():
     frame = pd.DataFrame({"variant": list("AABBBB"), "converted": [1, 0, 1, 1, 1, 0]})
     assert list(read_data(counts=frame.groupby("variant").agg({"converted": ["sum", "count"]})).means) == [0.5, 0.75]
+
+
+@pytest.mark.parametrize("divisor", [1, np.arange(1, 201)])
+def test_an_arms_learning_curve_is_not_its_rewards(divisor):
+    curves = (np.random.default_rng(0).random((2, 200)) < [[0.3], [0.6]]).cumsum(axis=1) / divisor
+    with pytest.raises(InputError, match="running totals or averages"):
+        read_data(log={"A": curves[0], "B": curves[1]}, range=(0, np.ceil(curves.max())))
+
+
+@pytest.mark.parametrize(
+    ("shape", "text", "columns"),
+    [("log", "control,1\ntest,0\ncontrol,0\ntest,1\n", None), ("counts", "old,20,7\nB,25,3\nC,24,2\n", "1,2,3")],
+)
+def test_a_frame_whose_first_row_became_its_header_is_refused(saved, shape, text, columns):
+    with pytest.raises(InputError, match="header=None"):
+        read_data(**{shape: pd.read_csv(saved(text))}, columns=columns)

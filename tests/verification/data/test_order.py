@@ -136,3 +136,10 @@ def test_a_counter_of_any_name_shows_the_order(saved):
     assert len(read_data(rewards=saved(table("Runde", range(1, 6))), columns="A,B").table) == 5
     with pytest.raises(InputError, match="out of order"):
         read_data(rewards=saved(table("Runde", [3, 1, 5, 2, 4])), columns="A,B")
+
+
+@pytest.mark.parametrize("labels", [list(DAYS[:5].strftime("%Y%m%d")), [f"{day} ene 2024" for day in range(1, 6)]])
+def test_dates_under_any_name_show_the_order(saved, labels):
+    assert len(read_data(rewards=saved(table("ds", labels)), columns="A,B").table) == 5
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=saved(table("ds", labels[::-1])), columns="A,B")

@@ -98,3 +98,9 @@ def test_a_propensity_score_is_the_own_arms_chance_only_on_evidence(rows, seed):
     with pytest.raises(InputError, match="If it is the chance of treatment"):
         read_data(log=pulls)
     assert read_data(log=pulls, propensity="propensity_score").weights
+
+
+def test_a_column_that_lists_each_arms_chance_is_asked_about_under_any_name():
+    chances = np.random.default_rng(0).dirichlet([1, 1], 50).tolist()
+    with pytest.raises(InputError, match="may hold each pull's propensity"):
+        read_data(log={"arm": [0, 1] * 25, "reward": [1, 0, 0, 1, 1] * 10, "pmf": chances})
