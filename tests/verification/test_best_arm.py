@@ -6,6 +6,7 @@ from math import ceil, exp, log, log2, sqrt
 
 import numpy as np
 import pytest
+from first_arm import DeclaredFirstArm
 from regretproof.algorithms import CompiledPolicy, kernel, recommendations, start
 from regretproof.bounds import InputError, bound, theorem
 from regretproof.bounds.errors import AssumptionError, UserCodeError
@@ -67,18 +68,7 @@ class Halving:
 
 
 def answering(answer):
-    class Answers:
-        deterministic = True
-
-        def __init__(self, setting, rng):
-            pass
-
-        def choose(self, context):
-            return 0
-
-        def update(self, arm, reward):
-            pass
-
+    class Answers(DeclaredFirstArm):
         def recommend(self):
             return answer
 

@@ -13,7 +13,7 @@ from .trials import Candidate, Trial
 
 _GAPS, _DELTA, _FEWEST_RUNS, _RUNS = (0.3, 0.5, 0.1, 0.03, 0.01), 0.1, 16, 128
 _SMALLEST_GAP, _SMALL_DELTA, _RUNS_TO_STOP = 0.001, 0.01, 12
-_PAST_THE_BOUND, _CHANCE_TO_SHOW = 2, 0.03
+_PAST_THE_BOUND, _CHANCE_TO_SHOW, _MANY_FAILURES = 2, 0.03, 0.1
 _MOST_OF_THE_EFFORT, _FOR_LONGER_TRIALS = 0.15, (0.3, 1.0)
 _NEAR_RATIO, _RISING_POWER, _LEAST_HORIZON, _TRIALS_FOLLOWED = 0.4, 0.25, 100, 2
 
@@ -113,3 +113,20 @@ class ConstantChanceSearch:
         if claim.quantity.ceiling_rises_with_horizon:
             return bool(point["gap"] * point["horizon"] >= _PAST_THE_BOUND * bound)
         return bound <= _CHANCE_TO_SHOW * (ceiling(candidate.applied, claim) or 0)
+
+
+def try_a_smaller_delta(runner: TrialRunner, best: BestTrials, claim: str) -> None:
+    """A large δ allows failures that may not grow rarer with it. So those with the most are tried at a small one."""
+
+    def share_failing(trial: Trial) -> float:
+        check = trial.check(claim)
+        if trial.candidate.is_tilted or not isinstance(check, RateCheck):
+            return 0.0
+        return float(check.failures.max() / check.runs)
+
+    failing = [trial for trial in best.of(claim) if share_failing(trial) > _MANY_FAILURES]
+    for trial in sorted(failing, key=share_failing, reverse=True)[:_TRIALS_FOLLOWED]:
+        candidate = runner.candidate(runner.query.space.point({**trial.candidate.point, "delta": _SMALL_DELTA}))
+        if candidate and claim in candidate.open_claims and (again := runner.trial(candidate, claim)):
+            runner.run(again, min(trial.runs, _RUNS))
+            best.keep_if_best(again, claim)

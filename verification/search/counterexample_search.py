@@ -17,7 +17,7 @@ from ..spaces.parameters import Point
 from ..spaces.space import HORIZON
 from .best_trials import BestTrials
 from .confirmation import ConfirmationTest, Refutation, shrunk
-from .constant_chance import ConstantChanceSearch
+from .constant_chance import ConstantChanceSearch, try_a_smaller_delta
 from .extremes import extremes
 from .linear_regret import LinearRegretSearch
 from .regret_growth import GrowthSearch
@@ -203,6 +203,7 @@ class CounterexampleSearch:
         chances = [ConstantChanceSearch(runner, best, claim) for claim in suiting(ConstantChanceSearch.suits)]
         add(shares.constant_chance, [each.step for each in chances], _WAIT)
         last_steps = [each.finish for each in growths] + [each.finish for each in chances]
+        last_steps += [partial(try_a_smaller_delta, runner, best, claim) for claim in claims]
         return heuristics, [*last_steps, self._small_rates.finish]
 
     def _search(self, stages: int) -> None:

@@ -15,7 +15,7 @@ from .runner import TrialRunner
 from .trials import Trial
 
 TWO_ARMS = {"source": "means", "arms": 2, "contexts": 1}
-_MEANS_AND_GAPS = ((0.0, 0.6), (0.3, 0.5), (0.5, 0.3), (0.2, 0.3), (0.7, 0.2), (0.5, 0.1), (0.5, 0.03), (0.0, 1.0))
+_MEANS_AND_GAPS = ((0.0, 0.6), (0.3, 0.5), (0.5, 0.3), (0.2, 0.3), (0.7, 0.2), (0.46, 0.08), (0.5, 0.03), (0.0, 1.0))
 _FIRST_HORIZON, _FIRST_WITH_PHASES, _LONGER = 200, 1000, 4
 _NEAR_RATIO, _CLEAR_RATIO = 0.5, 2.5
 """Below the clear ratio, a longer horizon makes a confirmation cheaper."""
@@ -51,6 +51,9 @@ class GrowthSearch:
         switches = [{**each, "horizon": _FIRST_WITH_PHASES} for each in self.space.joint_extremes() if "phases" in each]
         starts = [*switches, *({"mean": mean, "gap": gap} for mean, gap in _MEANS_AND_GAPS)]
         starts += [{"mean": 0.4, "gap": 0.3, **tuning} for tuning in runner.neighbourhood.extreme_tunings()]
+        if "sigma" in self.space.parameters:
+            # At a sigma of 1, a wrong power of it does not show.
+            starts.append({"mean": 0.5, "gap": 0.1, "sigma": 0.1})
         self._leads = [_Lead(self.space.point({**simple, **start})) for start in starts]
 
     @staticmethod

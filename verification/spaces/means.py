@@ -18,7 +18,14 @@ GAP = SearchParameter(
 )
 """How far the best arm lies above them."""
 PROFILE = categorical(
-    "profile", "one best", "close second", "even steps", "half are best", "one worst", irregular=[IRREGULAR]
+    "profile",
+    "one best",
+    "close second",
+    "very close second",
+    "even steps",
+    "half are best",
+    "one worst",
+    irregular=[IRREGULAR],
 )
 BEST_PLACE = categorical("best place", "second", "first", "last")
 
@@ -48,6 +55,12 @@ class Means(SpacePart):
     def idle(self, point: Point) -> set[str]:
         return set() if point["source"] == "means" else {"profile", "mean", "gap", "best place"}
 
+    def extremes(self) -> Sequence[Point]:
+        """The best of many arms comes last, for long enough that missing it shows; and gaps of two sizes."""
+        apart = {"source": "means", "mean": 0.0, "gap": 1.0}
+        many = [{**apart, "arms": arms, "best place": "last", "horizon": 500 * arms} for arms in (20, 40, 200)]
+        return [*many, {**apart, "arms": 3, "profile": "very close second", "horizon": 300_000}]
+
     def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
         if point["source"] == "means":
             if "means" not in options:
@@ -76,6 +89,7 @@ def means_at(point: Point, arms: int, choices: Choices, arms_before: int = 0) ->
     heights = {
         "one best": np.arange(arms) == 0,
         "close second": np.concatenate([[1, 0.9], np.zeros(arms)])[:arms],
+        "very close second": np.concatenate([[1, 0.98], np.zeros(arms)])[:arms],
         "even steps": np.linspace(1, 0, arms).round(2),
         "half are best": np.arange(arms) < arms / 2,
         "one worst": np.arange(arms) < max(1, arms - 1),

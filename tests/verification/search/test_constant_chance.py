@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import stress_subjects as subjects
 from regretproof.algorithms.engine.engine import Engine
-from regretproof.verification.search.constant_chance import ConstantChanceSearch
+from regretproof.verification.search.constant_chance import ConstantChanceSearch, try_a_smaller_delta
 from regretproof.verification.search.counterexample_search import CounterexampleSearch
 from regretproof.verification.search.runner import TrialRunner
 from regretproof.verification.spaces.query import TheoremQuery
@@ -48,3 +48,14 @@ def test_a_stopping_rule_that_gives_up_is_a_suspect(keywords, is_suspect):
     runner.instances = 10
     ConstantChanceSearch(runner, best, "best-arm").step()
     assert runner.runs and bool(best.suspects("best-arm")) == is_suspect
+
+
+def test_failures_that_a_large_delta_allows_are_tried_at_a_small_one():
+    runner = TrialRunner(TheoremQuery("confidence-sequence", {"bound": "2*sigma/sqrt(t)"}), Engine(1), 0)
+    best = CounterexampleSearch(runner, 1e-3, 0, np.inf).best_trials
+    trial = runner.trial(runner.candidate(runner.query.space.point({"delta": 0.9, "horizon": 100})))
+    runner.run(trial, 200)
+    best.keep_if_best(trial, "coverage")
+    assert not best.suspects("coverage")
+    try_a_smaller_delta(runner, best, "coverage")
+    assert best.suspects("coverage")

@@ -26,3 +26,13 @@ def test_a_bound_without_a_term_for_the_gaps_fails_at_a_small_one():
 def test_exp3_on_gains_without_exploration_is_refuted():
     result = stress("exp3", policy=subjects.OnGains, seconds=600, workers=1)
     assert verify("exp3", workers=1, **result.counterexample).verdict == "refuted"
+
+
+def test_a_bound_with_the_largest_gap_for_the_smallest_fails_beside_a_close_rival():
+    result = stress("ucb1", bound="8*K*log(n)/max(Delta[i] for i in 0..K-1) + 5*K", seconds=600, workers=1)
+    assert result.verdict == "refuted" and len(set(result.counterexample["means"])) > 2
+
+
+def test_an_index_that_explores_only_ten_arms_is_refuted():
+    result = stress("ucb1", policy="index:mean + sqrt(2*log(t)/pulls)*if(i < 10, 1, 0)", seconds=600, workers=1)
+    assert result.verdict == "refuted" and len(result.counterexample["means"]) > 10
