@@ -24,6 +24,7 @@ from .vocabulary import (
     INDEX,
     ONE_OF_A_SERIES,
     ONE_PERIOD,
+    PERHAPS_FAILURES,
     PERHAPS_INDEX,
     PERIOD,
     RATE,
@@ -60,6 +61,9 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
     if are_opposites(columns[1].name, columns[0].name):
         columns.reverse()
     has_failures = are_opposites(columns[0].name, columns[1].name)
+    if not has_failures and _may_count_failures(*columns):
+        problem = "it may count the failures; name the two columns failures and successes, or this one trials."
+        raise grid.error(problem, column=columns[0])
     # Trials are failures plus successes.
     to_trials = np.array([[1, has_failures], [0, 1]])
     counts = to_trials @ read_numbers(grid, columns, options.decimal, lambda read: not _faults(to_trials @ read).any())
@@ -111,6 +115,11 @@ def _name_outcomes(grid: Grid, options: ReadOptions) -> None:
         for column, name in zip(grid.columns, first, strict=True):
             column.name = name
         grid.drop([0])
+
+
+def _may_count_failures(trials: Column, successes: Column) -> bool:
+    is_a_crosstab = (trials.name, successes.name) == ("0", "1")
+    return is_a_crosstab or (is_a(PERHAPS_FAILURES, trials.name) and not is_a(TRIALS, trials.name))
 
 
 def _failures_beside(successes: Column, numeric: list[Column]) -> list[Column]:

@@ -1,5 +1,6 @@
 """Python's tables as grids: arrays, lists of rows, mappings of columns, and data frames."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from enum import Enum
@@ -128,7 +129,9 @@ def counts_by_arm(value: Mapping[Any, Any], source: str) -> Grid:
             counts = dict(zip(("trials", "successes"), counts, strict=True))
         elif not any(is_a(role, str(field)) for role in (TRIALS, FAILURES) for field in counts):
             raise InputError(f"{source}: {quoted(str(name))} needs the keys 'trials' and 'successes'.")
-        rows.append({"arm": text_of(name), **counts})
+        # As from to_dict("index"), whose keys only number the rows.
+        has_its_arm = isinstance(name, Integral) and any(is_a(ARM, str(field)) for field in counts)
+        rows.append(dict(counts) if has_its_arm else {"arm": text_of(name), **counts})
     return grid_of(rows, source)
 
 
@@ -178,7 +181,7 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
     if hasattr(value, "__arrow_c_stream__"):
         table = pa.table(value)
         labels = ["index" if name.startswith("__index_level_") else name for name in table.column_names]
-        return [*zip(labels, table.columns, strict=True), *_named_ranges(table)]
+        return [*_named_ranges(table), *zip(labels, table.columns, strict=True)]
     if hasattr(value, "toarray"):
         check_size(source, value.shape[0], value.shape[-1])
         value = value.toarray()
@@ -254,9 +257,15 @@ def _clock_of(index: Any) -> Any:
     for level in map(index.get_level_values, range(index.nlevels)):
         falls = level.dtype.kind == "i" and level.is_monotonic_decreasing
         is_reversed = falls and (level.name or (level[-1:] >= _FIRST_YEAR).any())
-        if is_reversed or level.dtype.kind == "m" or any(DATE.fullmatch(str(label)) for label in level[:1]):
+        if is_reversed or level.dtype.kind == "m" or any(map(_is_a_time, level[:1])):
             return level
     return None
+
+
+def _is_a_time(label: Any) -> bool:
+    """A date, or a round's number in text, as 7 or Round 7."""
+    numbered = isinstance(label, str) and re.fullmatch(r"(\D*?)\W*\d+", label)
+    return bool(DATE.fullmatch(str(label)) or (numbered and (not numbered[1] or is_a(CLOCK, numbered[1]))))
 
 
 def _is_text(index: Any) -> bool:

@@ -35,6 +35,8 @@ from .vocabulary import (
 )
 
 Row = list[str]
+_BORDER = r"^\+[-+=]+\+$"
+"""The line that a SQL client draws around a table."""
 _RULE = re.compile(r"[-=+:_ ]{3,}")
 
 
@@ -43,6 +45,8 @@ def find_table(grid: Grid, header: int | None) -> None:
     empty = grid.rows_equal_to([""] * len(grid.columns))
     grid.empty_rows = empty + 1
     grid.drop(empty)
+    if grid.delimiter == "|":
+        grid.drop(where(pc.match_substring_regex(grid.columns[0].cells, _BORDER)))
     if not len(grid.rows):
         return
     head = grid.head(HEAD_ROWS) if header else grid.head()

@@ -269,7 +269,7 @@ def _is_arm(grid: Grid, column: Column, options: ReadOptions) -> bool:
     if not (is_named_so or column.position < _LEADING_COLUMNS or column is grid.columns[-1]):
         return True
     is_lettered = len(name) == 1 and any(are_neighbours(name, each.name) for each in grid.columns)
-    if not is_lettered and labels_rows(grid, column):
+    if column.position < 0 or (not is_lettered and labels_rows(grid, column)):
         return False
     if (values := first_values(column)) is None:
         if is_first and not holds_numbers(column) and column.text(0).casefold() not in MISSING:
@@ -288,7 +288,12 @@ def _is_arm(grid: Grid, column: Column, options: ReadOptions) -> bool:
         return False
     is_label = is_named_so and is_whole and (values.max() > 1 or (len(name) > 1 and (np.diff(values) >= 0).all()))
     is_label |= not is_lettered and counts_in_any_order(column)
-    is_label |= may_be_time and name.islower() and is_whole and len(set(values)) == len(values) > 2
+    are_distinct, falls = len(set(values)) == len(values) > 2, bool((np.diff(values) < 0).all())
+    is_label |= (
+        may_be_time
+        and are_distinct
+        and ((name.islower() and is_whole) or (falls and is_a(CLOCK, name) and name != "T"))
+    )
     if (is_counter or is_clock or is_label) and not DEFAULT.fullmatch(name):
         raise grid.ask_for_columns(f"{column} may be an arm or may number the rounds", _SPELLING)
     return True

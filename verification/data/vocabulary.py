@@ -62,6 +62,7 @@ SUCCESSES = _counted(
     "responses|responded|responders|opens|opened|hits|yes|true|sum|converted (?:users|visitors)"
 )
 FAILURES = _counted("failures?|fails?|failed")
+PERHAPS_FAILURES = re.compile(r"(?:.* )?(?:no(?! of)|not|non\w*|without|fail\w*|bounce\w*|lost|miss\w*)(?: .*)?")
 WEIGHT = re.compile(rf"counts|weight|freq|frequency|{TRIALS.pattern}")
 RATE = re.compile(r"(?:.* )?(?:%|‰|percent|percentage|pct|rate|ratio|share|per|ctr|cvr)(?: .*)?")
 PERCENT = re.compile(r"(?:.*\D )?(?:%|percent|pct)")

@@ -253,3 +253,16 @@ def test_a_day_cannot_hide_behind_another_spelling(saved):
 def test_a_row_that_counts_the_others_is_asked_about(saved):
     with pytest.raises(InputError, match="number of the other rows"):
         read_data(counts=saved("variant,users,conversions\nA,2000,200\nB,2500,300\nAnzahl,2,2\n"))
+
+
+@pytest.mark.parametrize("names", ["users_not_converted,users_converted", "Did not buy,Bought", "bounced,converted"])
+def test_a_column_that_may_count_failures_is_not_taken_for_the_trials(saved, names):
+    with pytest.raises(InputError, match="may count the failures"):
+        read_data(counts=saved(f"variant,{names}\nA,1760,240\nB,1530,270\n"), columns="1,2,3")
+
+
+def test_a_table_that_a_sql_client_drew_is_read(saved):
+    line = "+---------+----------+-------------+\n"
+    rows = "| A       |     2000 |         240 |\n| B       |     1000 |         150 |\n"
+    text = f"{line}| variant | visitors | conversions |\n{line}{rows}{line}2 rows in set (0.00 sec)\n"
+    assert list(read_data(counts=saved(text)).means) == [0.12, 0.15]

@@ -186,3 +186,8 @@ def test_an_arms_learning_curve_is_not_its_rewards(divisor):
 def test_a_frame_whose_first_row_became_its_header_is_refused(saved, shape, text, columns):
     with pytest.raises(InputError, match="header=None"):
         read_data(**{shape: pd.read_csv(saved(text))}, columns=columns)
+
+
+def test_counts_by_row_number_keep_their_own_arms():
+    frame = pd.DataFrame({"variant": ["A", "B"], "visitors": [2000, 1800], "conversions": [240, 270]})
+    assert list(read_data(counts=frame.to_dict("index")).arm_names) == ["A", "B"]

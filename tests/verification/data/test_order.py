@@ -112,6 +112,8 @@ def test_a_parquet_file_keeps_its_index_of_rounds(tmp_path):
     [
         [2021, 2022, 2023, 2024],
         pd.Index([1, 2, 3, 4], name="Runde"),
+        pd.Index([0, 0.25, 0.5, 0.75], name="time"),
+        [f"Round {at}" for at in range(4)],
         pd.MultiIndex.from_arrays([list("wxyz"), DAYS[:4]]),
     ],
 )

@@ -534,3 +534,8 @@ def test_a_blank_between_spaces_has_no_place(saved, text):
     with pytest.raises(InputError, match="row 3: the row has 2 of 3 cells"):
         read_data(rewards=saved(text), blank="zero")
     assert read_data(rewards=saved(text), blank="skip").table.tolist() == [[1, 0, 0]]
+
+
+def test_a_time_that_falls_from_1_to_0_is_asked_about(saved):
+    with pytest.raises(InputError, match="may number the rounds"):
+        read_data(rewards=saved("time,A,B\n0.75,0.3,0.9\n0.5,0.8,0.1\n0.25,0.2,0.6\n"))
