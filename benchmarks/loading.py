@@ -17,24 +17,24 @@ import pandas as pd
 from regretproof.verification import read_data
 
 PIECES = 100
-"""A file repeats one random piece, because writing numbers takes far longer than reading them."""
+"""A file is written in pieces, which keeps the memory that this takes small."""
 
 
-def table(rows: int) -> pd.DataFrame:
-    return pd.DataFrame(np.random.default_rng(0).random((rows, 10)), columns=list("ABCDEFGHIJ"))
+def table(rows: range) -> pd.DataFrame:
+    return pd.DataFrame(np.random.default_rng(rows.start).random((len(rows), 10)), columns=list("ABCDEFGHIJ"))
 
 
-def log(rows: int) -> pd.DataFrame:
-    rng = np.random.default_rng(0)
+def log(rows: range) -> pd.DataFrame:
+    rng = np.random.default_rng(rows.start)
     return pd.DataFrame(
-        {"arm": rng.choice([f"Variant {arm}" for arm in "ABCDEFGHIJ"], rows), "reward": rng.random(rows)}
+        {"arm": rng.choice([f"Variant {arm}" for arm in "ABCDEFGHIJ"], len(rows)), "reward": rng.random(len(rows))}
     )
 
 
-def wide_log(rows: int) -> pd.DataFrame:
+def wide_log(rows: range) -> pd.DataFrame:
     pulls = log(rows)
-    times = pd.date_range("2024-01-01", periods=rows, freq="s")
-    return pd.DataFrame({"timestamp": times, "user_id": range(rows), "arm": pulls.arm, "converted": pulls.reward < 0.1})
+    times = pd.to_datetime(np.array(rows), unit="s", origin="2024-01-01")
+    return pd.DataFrame({"timestamp": times, "user_id": rows, "arm": pulls.arm, "converted": pulls.reward < 0.1})
 
 
 CASES = {
@@ -65,9 +65,9 @@ def main() -> None:
             if options.only not in name:
                 continue
             piece = int(rows * options.scale) // PIECES
-            header, _, body = make(piece).to_csv(index=False, **dialect).partition("\n")
             with path.open("w", newline="") as file:
-                file.writelines([header, "\n", *[body] * PIECES])
+                for start in range(0, piece * PIECES, piece):
+                    make(range(start, start + piece)).to_csv(file, header=not start, index=False, **dialect)
             ours = cpu_seconds(partial(read_data, **{kind: path}))
             theirs = cpu_seconds(partial(pd.read_csv, path, **dialect))
             size = path.stat().st_size / 1e6
