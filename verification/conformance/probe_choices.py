@@ -34,6 +34,8 @@ _SHARE_AT_DEFAULT = 0.25
 _SIZES = {"contexts": (1, 2, 2, 3, 5, 12, 40), "experts": (2, 2, 3, 5, 8, 30)}
 _WEIGHTS = {"means": 8, "gaussian": 14, "bernoulli": 2, "its own": 12, "moving": 3, IRREGULAR: 4, "table": 0}
 """How often a category comes up, where that is not 1."""
+# A short probe cannot tell it from a tie, and the long ones have close means of their own.
+_WEIGHTS["very close second"] = 0
 
 
 class ProbeChoices(Choices):

@@ -29,6 +29,7 @@ from .vocabulary import (
     PERIOD,
     RATE,
     REMARKS,
+    SCALED_COUNT,
     SUCCESSES,
     SUMMARY,
     TOTAL,
@@ -55,6 +56,8 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
             raise grid.error(
                 "it holds rates, not counts; give the trials and successes as whole numbers.", column=column
             )
+        if is_a(SCALED_COUNT, column.name):
+            raise grid.error("its name gives a unit; multiply the counts out, and rename it.", column=column)
     if arm and not any(column.text(len(grid.rows) - 1).strip("0") for column in columns):
         drop_last_totals(grid, arm, most=1)
     settle_blanks(grid, columns, options.blank)

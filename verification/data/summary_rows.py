@@ -60,7 +60,9 @@ def _check_labels(grid: Grid, first: Column) -> None:
 def check_end_rows(grid: Grid, values: Floats) -> None:
     """Refuse an end row that adds up or averages the others, unless the rewards are too few to rule out chance."""
     rows = values.shape[1] - 1
-    if rows > 2 * _MANY_ROUNDS and (apart := grid.rows_apart(_MOST_SUMMARIES)):
+    apart = grid.rows_apart(min(_MOST_SUMMARIES, rows // 2))
+    # In a short table, an empty row may well fall near the end by chance.
+    if apart and (rows > 2 * _MANY_ROUNDS or _is_spread_or_quantile(values[:, -1], values[:, :-apart])):
         problem = "the last rows stand apart, so they may sum up the others; delete them, or the empty row above them."
         raise grid.ask_about_rows(problem, rows + 1 - apart)
     if rows > _MANY_ROUNDS and (odd := _fractions_at_an_end(values)) is not None:
@@ -79,6 +81,11 @@ def check_end_rows(grid: Grid, values: Floats) -> None:
                     raise grid.ask_about_rows(
                         f"{row} is the {what} of the others, not a round; delete every summary.", index
                     )
+
+
+def _is_spread_or_quantile(own: Floats, rest: Floats) -> bool:
+    spreads = [each(axis=1, ddof=ddof) for each in (rest.std, rest.var) for ddof in (0, 1)]
+    return any(np.allclose(own, each, 0.05, 1e-3) for each in (*spreads, *np.quantile(rest, (0, 0.5, 1), axis=1)))
 
 
 def _fractions_at_an_end(values: Floats) -> int | None:

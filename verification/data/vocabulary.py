@@ -165,9 +165,12 @@ PLACEHOLDER = re.compile(
 """What exports write for a missing label: words in brackets, such as (not set), or an error, such as #REF!."""
 IN_PERCENT = re.compile(r"(?i)[(\[](?:%|percent|pct)[)\]]|\b(?:in|en|as) (?:%|per ?cent|prozent)|\s%\s*$")
 SCALED = re.compile(
-    r"(?i)\b(?:in|×|x) (?:thousands|millions|hundreds|1,?000s?)\b|\((?:thousands|millions|'?000s?)\)|'000"
+    r"(?i)\b(?:in|×|x) (?:thousands|millions|hundreds|1,?000s?)\b|\((?:thousands|millions|'?000s?)\)|'000|"
+    r"\b(?:in|en) (?:000s?|k|tsd|tausend|mio|milliers|miles)\b|(?<!\w)[x×]1,?000\b|\bunits?: 1,?000"
 )
 """A title or a footnote that says that the cells are not the numbers themselves."""
+SCALED_COUNT = re.compile(r".+ (?:k|m|mm|mn|thousands|millions|tsd|mio)")
+"""Such a name of a count, as in Visitors (K), gives its unit."""
 FOOTNOTE = re.compile(
     r"(?i)(?:source|notes?|generated|exported|created|printed|end of)\b.*|\(?\d+ rows?\b.*|[*©].*|```"
 )

@@ -266,3 +266,12 @@ def test_a_table_that_a_sql_client_drew_is_read(saved):
     rows = "| A       |     2000 |         240 |\n| B       |     1000 |         150 |\n"
     text = f"{line}| variant | visitors | conversions |\n{line}{rows}{line}2 rows in set (0.00 sec)\n"
     assert list(read_data(counts=saved(text)).means) == [0.12, 0.15]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Visitors in 000s\narm,n,k", "Besucher in Tausend\narm,n,k", "arm,Visitors x1000,k", "arm,Visitors (K),k"],
+)
+def test_counts_in_thousands_are_refused(saved, header):
+    with pytest.raises(InputError, match="multiply"):
+        read_data(counts=saved(f"{header}\nA,200,24\nB,100,15\n"), columns="1,2,3")

@@ -539,3 +539,8 @@ def test_a_blank_between_spaces_has_no_place(saved, text):
 def test_a_time_that_falls_from_1_to_0_is_asked_about(saved):
     with pytest.raises(InputError, match="may number the rounds"):
         read_data(rewards=saved("time,A,B\n0.75,0.3,0.9\n0.5,0.8,0.1\n0.25,0.2,0.6\n"))
+
+
+def test_a_last_row_that_stands_apart_from_a_short_table_is_asked_about(saved):
+    with pytest.raises(InputError, match="stand apart"):
+        read_data(rewards=saved("A,B\n0.1,0.5\n0.3,0.9\n0.2,0.6\n0.4,0.8\n,\n0.129,0.183\n"))
