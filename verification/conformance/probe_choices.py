@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any
 
+from ..spaces.means import VERY_CLOSE
 from ..spaces.parameters import IRREGULAR, Choices, Keywords, Point, SearchParameter, rounded
 from ..spaces.space import SpacePart
 
@@ -32,10 +33,17 @@ CONSTANT_RANGES: dict[str, Ranges] = {
 """For each of a reference's constants. They keep away from 1, which is its own inverse, square and root."""
 _SHARE_AT_DEFAULT = 0.25
 _SIZES = {"contexts": (1, 2, 2, 3, 5, 12, 40), "experts": (2, 2, 3, 5, 8, 30)}
-_WEIGHTS = {"means": 8, "gaussian": 14, "bernoulli": 2, "its own": 12, "moving": 3, IRREGULAR: 4, "table": 0}
+_WEIGHTS = {
+    "means": 8,
+    "gaussian": 14,
+    "bernoulli": 2,
+    "its own": 12,
+    "moving": 3,
+    IRREGULAR: 4,
+    "table": 0,
+    VERY_CLOSE: 0,
+}
 """How often a category comes up, where that is not 1."""
-# A short probe cannot tell it from a tie, and the long ones have close means of their own.
-_WEIGHTS["very close second"] = 0
 
 
 class ProbeChoices(Choices):

@@ -17,15 +17,10 @@ GAP = SearchParameter(
     "gap", [0.0, *log_grid(0.001, 0.1), 0.15, *(tenths / 10 for tenths in range(2, 11))], (1.0, 0.5, 0.1, 0.0, 0.01)
 )
 """How far the best arm lies above them."""
+VERY_CLOSE = "very close second"
+"""It takes a long horizon to tell from a tie, so it is an extreme, and the search does not draw it."""
 PROFILE = categorical(
-    "profile",
-    "one best",
-    "close second",
-    "very close second",
-    "even steps",
-    "half are best",
-    "one worst",
-    irregular=[IRREGULAR],
+    "profile", "one best", "close second", "even steps", "half are best", "one worst", irregular=[IRREGULAR, VERY_CLOSE]
 )
 BEST_PLACE = categorical("best place", "second", "first", "last")
 
@@ -59,7 +54,7 @@ class Means(SpacePart):
         """The best of many arms comes last, for long enough that missing it shows; and gaps of two sizes."""
         apart = {"source": "means", "mean": 0.0, "gap": 1.0}
         many = [{**apart, "arms": arms, "best place": "last", "horizon": 500 * arms} for arms in (20, 40, 200)]
-        return [*many, {**apart, "arms": 3, "profile": "very close second", "horizon": 300_000}]
+        return [*many, {**apart, "arms": 3, "profile": VERY_CLOSE, "horizon": 300_000}]
 
     def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
         if point["source"] == "means":
@@ -89,7 +84,7 @@ def means_at(point: Point, arms: int, choices: Choices, arms_before: int = 0) ->
     heights = {
         "one best": np.arange(arms) == 0,
         "close second": np.concatenate([[1, 0.9], np.zeros(arms)])[:arms],
-        "very close second": np.concatenate([[1, 0.98], np.zeros(arms)])[:arms],
+        VERY_CLOSE: np.concatenate([[1, 0.98], np.zeros(arms)])[:arms],
         "even steps": np.linspace(1, 0, arms).round(2),
         "half are best": np.arange(arms) < arms / 2,
         "one worst": np.arange(arms) < max(1, arms - 1),

@@ -20,7 +20,7 @@ class SearchParameter:
     """A parameter with a grid of round values, so that every instance on the grid is easy to read and to type.
 
     `simple` lists the values that a reader likes best, in order. Without any it is a size: smaller is simpler.
-    Each of the `irregular` values stands for a whole array, whose entries are further choices. They are off the grid.
+    The `irregular` values are off the grid. Most stand for a whole array, whose entries are further choices.
     """
 
     name: str
