@@ -139,7 +139,7 @@ def counts_by_row(value: Any, source: str) -> Grid:
     """The grid of counts whose rows are arms, unless the value may as well be the pair (trials, successes)."""
     if hasattr(value, "iloc") and value.ndim > 1 and value.columns.name and {0, 1} <= set(value.columns):
         # A crosstab names its columns by the outcome's values.
-        outcome = value.columns.name
+        outcome = "success" if is_a(REWARD, str(value.columns.name)) else value.columns.name
         value = value.rename(columns=lambda name: {0: f"not {outcome}", 1: outcome}.get(name, name))
     if hasattr(value, "iloc") and value.ndim > 1 and value.columns.nlevels == 2:
         outcomes, statistics = map(value.columns.get_level_values, (0, 1))
@@ -181,7 +181,7 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
     if hasattr(value, "__arrow_c_stream__"):
         table = pa.table(value)
         labels = ["index" if name.startswith("__index_level_") else name for name in table.column_names]
-        return [*_named_ranges(table), *zip(labels, table.columns, strict=True)]
+        return [*_saved_ranges(table), *zip(labels, table.columns, strict=True)]
     if hasattr(value, "toarray"):
         check_size(source, value.shape[0], value.shape[-1])
         value = value.toarray()
@@ -210,11 +210,12 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
     return [("", cells) for cells in zip(*rows, strict=True)]
 
 
-def _named_ranges(table: pa.Table) -> list[tuple[str, Any]]:
-    """pandas saves an index of even steps as its ends, and not as a column."""
+def _saved_ranges(table: pa.Table) -> list[tuple[str, Any]]:
+    """pandas saves an index of even steps as its ends. It matters if it has a name, or may be falling years."""
     indices = (each for each in (table.schema.pandas_metadata or {}).get("index_columns", ()) if isinstance(each, dict))
-    named = ((each["name"], np.arange(each["start"], each["stop"], each["step"])) for each in indices if each["name"])
-    return [(text_of(name), labels) for name, labels in named if len(labels) == len(table)]
+    ranges = ((each["name"], np.arange(each["start"], each["stop"], each["step"])) for each in indices)
+    whole = [(name, labels) for name, labels in ranges if len(labels) == len(table) > 0]
+    return [(text_of(name or "round"), each) for name, each in whole if name or each[0] > each[-1] >= _FIRST_YEAR]
 
 
 def _with_labels(values: Any) -> Any:

@@ -28,6 +28,7 @@ from .vocabulary import (
     INCUMBENT,
     INDEX,
     MISSING,
+    NAMES_A_STATISTIC,
     NO_REWARD,
     ONE_OF_A_SERIES,
     PERHAPS_INDEX,
@@ -39,6 +40,7 @@ from .vocabulary import (
     TRIALS,
     are_neighbours,
     is_a,
+    key,
 )
 
 _SPELLING = "ARM,ARM,…"
@@ -213,7 +215,7 @@ def _arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
     if crossed := _crossed_names([column.name for column in arms[:_LEADING_COLUMNS]]):
         problem = f"{listed(list(map(quoted, crossed)))} may be several metrics of each arm, but an arm has one column"
         raise grid.ask_for_columns(problem, _SPELLING)
-    for column in _unlike_the_others(arms) if len(arms) > 2 else ():
+    for column in _unlike_the_others(arms) or _about_other_arms(arms) if len(arms) > 2 else ():
         problem = f"{column} is unlike the other columns, so it may describe the round and be no arm"
         raise grid.ask_for_columns(problem, _SPELLING)
     if arms and all(is_a(NO_REWARD, column.name) for column in arms):
@@ -257,6 +259,21 @@ def _unlike_the_others(columns: list[Column]) -> list[Column]:
     levels = {column: set(each) for column, each in values.items() if each is not None and len(each) >= _MANY_ROUNDS}
     has_finer_arms = sum(len(each) > 2 for each in levels.values()) > 1
     return [column for column in others if has_finer_arms and levels.get(column) == {0, 1}]
+
+
+def _about_other_arms(columns: list[Column]) -> list[Column]:
+    """Those that add more than a version to another's name, as control_ma7 does, or that alone name a statistic."""
+    columns = columns[:_LEADING_COLUMNS]
+    names = [key(column.name) for column in columns]
+    found = [column for column in columns if is_a(NAMES_A_STATISTIC, column.name)]
+    found = found if len(found) < len(columns) else []
+    for column, name in zip(columns, names, strict=True):
+        within = [other for other in names if other != name and other[:1].isalpha() and f" {other} " in f" {name} "]
+        added = f" {name} ".replace(f" {within[0]} ", " ").strip() if len(within) == 1 else None
+        # pandas renames a second column of one name as control.1.
+        if added and (column.name.endswith(".1") or not ONE_OF_A_SERIES.fullmatch(added)):
+            found.append(column)
+    return found
 
 
 def _stem(name: str) -> str:

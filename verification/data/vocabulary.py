@@ -121,6 +121,9 @@ TOTAL = re.compile(
 SUMMARY = re.compile(rf"(?:.* )?(?:{TOTAL.pattern})(?: .*)?")
 """It has a total's word somewhere, as `All users` and `A Average` do. So may an arm's name."""
 STATISTIC = re.compile(r"count|sd|st ?d(?: ?ev)?|se|sem|var|variance|standard (?:deviation|error)|min(?:imum)?|maximum")
+NAMES_A_STATISTIC = re.compile(
+    r"p \D+|(?:.* )?(?:prob|probability|chance|confidence|significance|share|avg|average|mean|upper|lower|ci)(?: .*)?"
+)
 DERIVED = re.compile(
     r"max|maximum|min|minimum|(?:best|worst)(?: arm)?|oracle|chosen|diff|difference|delta|lift|uplift|change|"
     r"target|goal|expected|winner|required .*|last (?:year|month|week)|per day|"

@@ -191,3 +191,9 @@ def test_a_frame_whose_first_row_became_its_header_is_refused(saved, shape, text
 def test_counts_by_row_number_keep_their_own_arms():
     frame = pd.DataFrame({"variant": ["A", "B"], "visitors": [2000, 1800], "conversions": [240, 270]})
     assert list(read_data(counts=frame.to_dict("index")).arm_names) == ["A", "B"]
+
+
+@pytest.mark.parametrize("outcome", ["reward", "y", "converted"])
+def test_a_crosstab_of_any_reward_is_counts(outcome):
+    frame = pd.DataFrame({"arm": list("AABBBB"), outcome: [1, 0, 1, 1, 1, 0]})
+    assert list(read_data(counts=pd.crosstab(frame["arm"], frame[outcome])).means) == [0.5, 0.75]

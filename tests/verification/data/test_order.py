@@ -98,8 +98,9 @@ def test_times_that_fall_within_rising_dates_are_out_of_order(saved):
         read_data(rewards=saved(days(range(13, 7, -1))))
 
 
-def test_a_parquet_file_keeps_its_index_of_rounds(tmp_path):
-    frame = pd.DataFrame({"A": [0, 1, 1] * 5, "B": [1, 0, 1] * 5}).rename_axis("round")
+@pytest.mark.parametrize("index", [pd.RangeIndex(15, name="round"), pd.RangeIndex(2010, 2025)])
+def test_a_parquet_file_keeps_its_index_of_rounds(tmp_path, index):
+    frame = pd.DataFrame({"A": [0, 1, 1] * 5, "B": [1, 0, 1] * 5}, index=index)
     frame.to_parquet(path := tmp_path / "rewards.parquet")
     assert list(read_data(rewards=path).arm_names) == ["A", "B"]
     frame[::-1].to_parquet(path)

@@ -544,3 +544,16 @@ def test_a_time_that_falls_from_1_to_0_is_asked_about(saved):
 def test_a_last_row_that_stands_apart_from_a_short_table_is_asked_about(saved):
     with pytest.raises(InputError, match="stand apart"):
         read_data(rewards=saved("A,B\n0.1,0.5\n0.3,0.9\n0.2,0.6\n0.4,0.8\n,\n0.129,0.183\n"))
+
+
+@pytest.mark.parametrize(
+    "name", ["control_ma7", "Control (7-day avg)", "control.1", "blue_floor", "confidence", "P(blue>control)"]
+)
+def test_a_column_about_the_arms_is_asked_about(saved, name):
+    with pytest.raises(InputError, match=r"column 4 .* no arm"):
+        read_data(rewards=saved(f"control,red,blue,{name}\n{SPACED.replace(' ', ',')}"))
+
+
+@pytest.mark.parametrize("name", ["blue v2", "blue 2", "red+blue", "green"])
+def test_a_version_or_a_mix_of_arms_is_an_arm(saved, name):
+    assert len(read_data(rewards=saved(f"control,red,blue,{name}\n{SPACED.replace(' ', ',')}")).means) == 4
