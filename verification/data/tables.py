@@ -305,12 +305,9 @@ def _is_arm(grid: Grid, column: Column, options: ReadOptions) -> bool:
         return False
     is_label = is_named_so and is_whole and (values.max() > 1 or (len(name) > 1 and (np.diff(values) >= 0).all()))
     is_label |= not is_lettered and counts_in_any_order(column)
-    are_distinct, falls = len(set(values)) == len(values) > 2, bool((np.diff(values) < 0).all())
-    is_label |= (
-        may_be_time
-        and are_distinct
-        and ((name.islower() and is_whole) or (falls and is_a(CLOCK, name) and name != "T"))
-    )
+    # A capital T is as often the treatment.
+    if may_be_time and name != "T" and len(set(values)) == len(values) > 2:
+        is_label |= (name.islower() and is_whole) or (is_a(CLOCK, name) and bool((np.diff(values) < 0).all()))
     if (is_counter or is_clock or is_label) and not DEFAULT.fullmatch(name):
         raise grid.ask_for_columns(f"{column} may be an arm or may number the rounds", _SPELLING)
     return True

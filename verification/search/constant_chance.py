@@ -1,6 +1,7 @@
 """The search for runs that go wrong with a chance that stays constant, where the claim needs it to be small."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from ...bounds.vacuity import ceiling
 from ..checks.base import Check
@@ -26,6 +27,7 @@ class ConstantChanceSearch:
 
     def __init__(self, runner: TrialRunner, best: BestTrials, claim: str) -> None:
         self._runner, self._best, self._claim = runner, best, claim
+        self._run = partial(_played, runner, best, claim)
         has_bound = runner.query.claim(claim).quantity.has_bound
         self._looks = self._each_look() if has_bound else self._looks_at_a_stopping_rule()
 
@@ -73,15 +75,6 @@ class ConstantChanceSearch:
         affordable = [each for each in points if cost_model.cost_at(each)(runs) <= work]
         return self._run(runner.candidate(affordable[-1]), runs) if affordable else None
 
-    def _run(self, candidate: Candidate | None, runs: int) -> Trial | None:
-        if not (candidate and (trial := self._runner.trial(candidate, self._claim))):
-            return None
-        self._runner.run(trial, runs)
-        if self._claim not in trial.ratios:
-            return None
-        self._best.keep_if_best(trial, self._claim)
-        return trial
-
     def _each_look(self) -> Iterator[tuple[Candidate, int]]:
         """For each gap, the first horizon at which runs that go wrong would show, and its runs, if affordable."""
         runner, space, cost_model = self._runner, self._runner.query.space, self._runner.cost_model
@@ -127,6 +120,16 @@ def try_a_smaller_delta(runner: TrialRunner, best: BestTrials, claim: str) -> No
     failing = [trial for trial in best.of(claim) if share_failing(trial) > _MANY_FAILURES]
     for trial in sorted(failing, key=share_failing, reverse=True)[:_TRIALS_FOLLOWED]:
         candidate = runner.candidate(runner.query.space.point({**trial.candidate.point, "delta": _SMALL_DELTA}))
-        if candidate and claim in candidate.open_claims and (again := runner.trial(candidate, claim)):
-            runner.run(again, min(trial.runs, _RUNS))
-            best.keep_if_best(again, claim)
+        if candidate and claim in candidate.open_claims:
+            _played(runner, best, claim, candidate, min(trial.runs, _RUNS))
+
+
+def _played(runner: TrialRunner, best: BestTrials, claim: str, candidate: Candidate | None, runs: int) -> Trial | None:
+    """None if the claim could not fail there."""
+    if not (candidate and (trial := runner.trial(candidate, claim))):
+        return None
+    runner.run(trial, runs)
+    if claim not in trial.ratios:
+        return None
+    best.keep_if_best(trial, claim)
+    return trial
