@@ -24,7 +24,7 @@ _MANY = 8
 """Of pulls or rounds: enough to rule out chance."""
 _NEAR = 0.1
 """How far a total of distinct users may lie from the sum of its parts."""
-_MOST_SUBTOTALS = 3
+_MOST_SUBTOTALS, _LAST_ROWS = 3, 10_000
 _ARM_MARK = "(arm)"
 
 
@@ -235,9 +235,11 @@ def refuse_subtotals_of_arms(grid: Grid, arms: NDArray[np.int32], rewards: Float
         return
     sums, sizes = np.bincount(arms, rewards).astype(float), np.bincount(arms)
     rest, candidates = np.arange(len(arms)), list[NDArray[np.intp]]()
+    has_every_arm = np.bincount(arms[-_LAST_ROWS:], minlength=count).min() >= _MOST_SUBTOTALS
+    searched = slice(-_LAST_ROWS if has_every_arm else 0, None)
     # With no column to label them, three rewards such as 1, 2 and 3 show nothing.
     while len(candidates) < _MOST_SUBTOTALS and sizes.min() >= (3 if len(grid.columns) > 2 else 4):
-        np.maximum.at(lasts := np.zeros(count, np.intp), arms, rest)
+        np.maximum.at(lasts := np.zeros(count, np.intp), arms[searched], rest[searched])
         candidates.append(lasts)
         rest[lasts], sums, sizes = -1, sums - rewards[lasts], sizes - 1
         for rows, (what, figures) in product(candidates, {"sum": sums, "mean": sums / sizes, "number": sizes}.items()):

@@ -81,7 +81,8 @@ def _rows_of_a_copy(arms: Any, rewards: Floats) -> int | None:
     """The length of an irregular stretch that the whole log repeats."""
     for copies in range(_MOST_COPIES, 1, -1):
         rows, rest = divmod(len(arms), copies)
-        if rows > _MANY_PULLS and not rest and all((each[rows:] == each[:-rows]).all() for each in (rewards, arms)):
+        may_repeat = rows > _MANY_PULLS and not rest and (arms[rows:][:_MANY_PULLS] == arms[:_MANY_PULLS]).all()
+        if may_repeat and all((each[rows:] == each[:-rows]).all() for each in (rewards, arms)):
             gaps = np.diff(np.flatnonzero(rewards[:rows] > rewards.mean()))
             return rows if len(np.unique(gaps)) > _GAPS_OF_A_PATTERN else None
     return None
