@@ -237,7 +237,7 @@ def _may_be_running_totals(arms: NDArray[np.int32], counts: Floats) -> bool:
         rows[:, :HEAD_ROWS]
         for rows in np.split(counts[:, arms.argsort(kind="stable")], np.bincount(arms).cumsum()[:-1], 1)
     ]
-    if any(all(_only_grows(rows[column]) for rows in by_arm) for column in (0, 1)):
+    if any(all(_may_be_cumulative(rows[column]) for rows in by_arm) for column in (0, 1)):
         return True
     if any(rows.shape[1] == 2 and 1 < rows[0].max() / max(1, rows[0].min()) < _LEAST_GROWTH for rows in by_arm):
         return False
@@ -245,7 +245,7 @@ def _may_be_running_totals(arms: NDArray[np.int32], counts: Floats) -> bool:
     return bool((steps[0] * steps[1] < 0).sum() <= _MOST_CORRECTED * steps.any(axis=0).sum())
 
 
-def _only_grows(by_day: Floats) -> bool:
+def _may_be_cumulative(by_day: Floats) -> bool:
     """Over many days, or over few and about as a sum does. The newest may come first."""
     steps, days = np.diff(by_day), len(by_day)
     is_like_a_sum = days > 2 and by_day.max() > (days - 1) * by_day.min()

@@ -55,12 +55,13 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
             raise grid.ask_for_header(f"{quoted(names[0])} occurs in no other row, so this may be a header or a pull")
     propensity = propensity_column(grid, [arm, reward], len(names), options.propensity)
     declined = [each for each in grid.columns if options.propensity and may_be_the_propensity(each, len(names))]
+    settled = [propensity, *declined]
     # By name, so that the arms' order does not depend on which was logged first.
     by_name = _order_of(names)
     roles = Roles(arm, [reward], names, arms, first=by_name[0])
     if not options.rows:
-        refuse_other_than_pulls(grid, roles, values, options, settled=[propensity, *declined])
-    account_for_columns(grid, roles, options, settled=[propensity, *declined])
+        refuse_other_than_pulls(grid, roles, values, options, settled)
+    account_for_columns(grid, roles, options, settled)
     grid.note_unused([arm, reward, propensity])
     # Sorting 16-bit keys is a radix sort, so the time stays linear.
     order = np.argsort(arms.astype(np.uint16) if len(names) <= 2**16 else arms, kind="stable")

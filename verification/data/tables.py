@@ -1,55 +1,26 @@
 """A reward table: a row for each round, and a column for each arm."""
 
 import re
-from collections import Counter, defaultdict
-from itertools import combinations
 
 import numpy as np
 import pyarrow.compute as pc
 
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
-from ...bounds.wording import counted, listed
-from .derived import without_derived_columns
+from ...bounds.wording import counted
+from .arm_columns import LEADING_COLUMNS, SPELLING, arm_columns, other_columns
 from .grid import Column, Grid, quoted, where
-from .labels import check_names, counts_in_any_order, counts_rows, is_missing, labels_rows, name_arms
-from .numerals import first_values, holds_numbers, is_number, read_rewards, settle_blanks, to_unit_range
+from .labels import check_names, counts_in_any_order, counts_rows, labels_rows
+from .numerals import first_values, is_number, read_rewards, settle_blanks, to_unit_range
 from .options import ReadOptions
 from .order import out_of_order
 from .running import are_running_figures
 from .summary_rows import check_end_rows, drop_totals
-from .vocabulary import (
-    ARM,
-    CLOCK,
-    DATE,
-    DEFAULT,
-    DESCRIBES_THE_ROUND,
-    GAIN,
-    INCUMBENT,
-    INDEX,
-    MISSING,
-    NAMES_A_STATISTIC,
-    NO_REWARD,
-    ONE_OF_A_SERIES,
-    PERHAPS_INDEX,
-    REMARKS,
-    REWARD,
-    SUCCESSES,
-    TOTAL,
-    TREATED,
-    TRIALS,
-    are_neighbours,
-    is_a,
-    key,
-)
+from .vocabulary import CLOCK, DATE, is_a
 
-_SPELLING = "ARM,ARM,…"
 _ROUND_NUMBER = re.compile(r"\D*(?:\d+|0?[.,]0*\d|\d*[.,]\d[59]|\d*[.,]\d\d?[27]5|[1-9]\d*[.,]\d)(?:(?<=[.,]\d)0)?\D*")
 """A number such as people name an arm by: 10, 0.02, 2.5, 0.25, $19.99."""
-_WORD = re.compile(r"\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
-_FEWEST_TO_FALL, _MANY_ROUNDS, _MANY_ARMS, _MOST_WORDS = 4, 8, 20, 12
-_LEADING_COLUMNS = 50
-"""Past these, only a column with a telling name is examined, which keeps wide tables quick."""
+_FEWEST_TO_FALL, _MANY_ARMS = 4, 20
 
 
 def read_table(grid: Grid, options: ReadOptions) -> Data:
@@ -57,7 +28,7 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
         _settle_first_row(grid, options)
     elif not (grid.is_document or options.columns) and _names_are_rewards(grid):
         problem = "the columns' names look like rewards, so the first round may have been read as a header."
-        raise grid.ask_for_columns(f"{problem} If they name the arms,", _SPELLING)
+        raise grid.ask_for_columns(f"{problem} If they name the arms,", SPELLING)
     if grid.is_document and grid.has_header and not options.rows:
         _refuse_numeric_header_again(grid)
     is_bare_array = not (grid.is_document or grid.has_header)
@@ -65,7 +36,7 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
     if options.columns is not None:
         columns = grid.named(options.columns)
     else:
-        columns = grid.columns if is_bare_array else _arm_columns(grid, options)
+        columns = grid.columns if is_bare_array else arm_columns(grid, options)
     if len(columns) < options.least_arms:
         raise grid.error(
             f"{f'only {columns[0]}' if columns else 'no column'} holds rewards, but a table needs a column for each of "
@@ -96,12 +67,12 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
 
 def _refuse_other_than_rounds(grid: Grid, arms: list[Column], options: ReadOptions) -> None:
     """Rows that carry those before them along, or that are out of order."""
-    values = (each for each in map(first_values, arms[:_LEADING_COLUMNS]) if each is not None)
+    values = (each for each in map(first_values, arms[:LEADING_COLUMNS]) if each is not None)
     if are_running_figures(values, options):
         raise grid.ask_about_rows(
             f"{arms[0]} looks like a running total or average, but each cell must be one round's reward."
         )
-    labels = [each for each in grid.columns[:_LEADING_COLUMNS] if each not in arms and not is_a(TOTAL, each.name)]
+    labels = other_columns(grid, arms)
     if options.columns:
         labels = [each for each in labels if not _may_be_rewards(grid, each, options)]
     if clock := out_of_order(labels):
@@ -188,126 +159,13 @@ def _is_a_round(grid: Grid, first: list[str], below: list[list[str]]) -> bool:
     # Arms are named by even steps, or by prices, which no reward exceeds.
     if len(steps) > 1 and np.allclose(steps, steps[0], 1e-6 if is_computed else 0.05):
         return False
-    if is_computed or all(each[0] == each.max() for each in columns):
-        return is_computed
+    if is_computed:
+        return True
+    if all(each[0] == each.max() for each in columns):
+        return False
     has_constant_arm = len(below) > 1 and any(values[0] and np.ptp(values) == 0 for values in columns)
     return has_constant_arm or any(_form(cell) in forms for cell in irregular)
 
 
 def _form(number: str) -> str:
     return re.sub(r"\d", "9", number.lstrip("-+−"))
-
-
-def _arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
-    # A single letter says nothing, since arms are often lettered.
-    names = [column.name for column in grid.columns if len(column.name) > 1]
-    # One stream of samples may well be called reward, but one arm among several is not.
-    of_a_log = (REWARD,) if options.least_arms > 1 else (ARM, REWARD)
-    for roles, flag in ((TRIALS, SUCCESSES), "--counts"), (of_a_log, "--log"), ((TREATED, GAIN), "--log"):
-        if all(any(is_a(role, name) for name in names) for role in roles):
-            problem = f"these columns do not look like arms, so the file may be meant for {flag}. If they are arms,"
-            raise grid.ask_for_columns(problem, _SPELLING)
-    arms = [column for column in grid.columns if is_a(TOTAL, column.name) or _is_arm(grid, column, options)]
-    arms = without_derived_columns(grid, arms, options)
-    for column in (each for each in arms if each.is_hidden or (each.name and is_missing(each.name))):
-        found = "is hidden" if column.is_hidden else "has a placeholder for its name"
-        raise grid.ask_for_columns(f"{column} {found}, so it may not be meant as an arm", _SPELLING)
-    if crossed := _crossed_names([column.name for column in arms[:_LEADING_COLUMNS]]):
-        problem = f"{listed(list(map(quoted, crossed)))} may be several metrics of each arm, but an arm has one column"
-        raise grid.ask_for_columns(problem, _SPELLING)
-    for column in _unlike_the_others(arms) or _about_other_arms(arms) if len(arms) > 2 else ():
-        problem = f"{column} is unlike the other columns, so it may describe the round and be no arm"
-        raise grid.ask_for_columns(problem, _SPELLING)
-    if arms and all(is_a(NO_REWARD, column.name) for column in arms):
-        problem = f"{arms[0]} looks like a loss, or a running total or average, but each cell must be a round's reward."
-        raise grid.ask_for_columns(f"{problem} If it is,", _SPELLING)
-    labels = [each for each in grid.columns[:_LEADING_COLUMNS] if each not in arms and not is_a(TOTAL, each.name)]
-    for column in (each for each in labels if not is_a(REMARKS, each.name) and name_arms(each.name, each.texts())):
-        problem = f"{column} names arms, but a table has a column for each arm; transpose it. If each row is a round,"
-        raise grid.ask_for_columns(problem, _SPELLING)
-    return arms
-
-
-def _crossed_names(names: list[str]) -> list[str]:
-    """Four that pair two beginnings with two endings, as A_ctr, A_cvr, B_ctr and B_cvr do. One part may be absent."""
-    endings: dict[str, dict[str, str]] = defaultdict(dict)
-    for name in names:
-        words = _WORD.findall(name)[:_MOST_WORDS]
-        for cut in range(len(words) + 1):
-            endings[" ".join(words[:cut])][" ".join(words[cut:])] = name
-    for (head, first), (other, second) in combinations(endings.items(), 2):
-        for tails in combinations([tail for tail in first if tail in second], 2):
-            # Numbers and letters on both sides are the settings of a grid.
-            if any(re.search(r"[^\W\d]{2}\W*$", part) for part in (head, other, *tails)):
-                return [each[tail] for each in (first, second) for tail in tails]
-    return []
-
-
-def _unlike_the_others(columns: list[Column]) -> list[Column]:
-    """Those with a context's name, or outside a series such as A, B, or with only 0 and 1 beside finer rewards."""
-    in_series = {column for column in columns if is_a(ONE_OF_A_SERIES, column.name)}
-    # One series has one stem, so x1 is not of a kind with A and B.
-    stems = Counter(_stem(column.name) for column in in_series)
-    in_series = {column for column in in_series if _stem(column.name) == stems.most_common(1)[0][0]}
-    others = [each for each in columns if each.name and each not in in_series and not is_a(INCUMBENT, each.name)]
-    names = {column.name for column in in_series}
-    if len(in_series) >= len(others) and any(name[:-1] + chr(ord(name[-1]) + 1) in names for name in names):
-        return others
-    if 0 < len(named := [column for column in others if is_a(DESCRIBES_THE_ROUND, column.name)]) < len(columns):
-        return named
-    values = {column: first_values(column) for column in columns[:_LEADING_COLUMNS]}
-    levels = {column: set(each) for column, each in values.items() if each is not None and len(each) >= _MANY_ROUNDS}
-    has_finer_arms = sum(len(each) > 2 for each in levels.values()) > 1
-    return [column for column in others if has_finer_arms and levels.get(column) == {0, 1}]
-
-
-def _about_other_arms(columns: list[Column]) -> list[Column]:
-    """Those that add more than a version to another's name, as control_ma7 does, or that alone name a statistic."""
-    columns = columns[:_LEADING_COLUMNS]
-    names = [key(column.name) for column in columns]
-    found = [column for column in columns if is_a(NAMES_A_STATISTIC, column.name)]
-    found = found if len(found) < len(columns) else []
-    for column, name in zip(columns, names, strict=True):
-        within = [other for other in names if other != name and other[:1].isalpha() and f" {other} " in f" {name} "]
-        added = f" {name} ".replace(f" {within[0]} ", " ").strip() if len(within) == 1 else None
-        # pandas renames a second column of one name as control.1.
-        if added and (column.name.endswith(".1") or not ONE_OF_A_SERIES.fullmatch(added)):
-            found.append(column)
-    return found
-
-
-def _stem(name: str) -> str:
-    return re.sub(r"(?:\d+|.)$", "", name, count=1).casefold()
-
-
-def _is_arm(grid: Grid, column: Column, options: ReadOptions) -> bool:
-    is_first, name = column is grid.columns[0], column.name
-    is_named_so = (is_a(INDEX, name) or is_a(PERHAPS_INDEX, name)) and len(name) > (not is_first)
-    if not (is_named_so or column.position < _LEADING_COLUMNS or column is grid.columns[-1]):
-        return True
-    is_lettered = len(name) == 1 and any(are_neighbours(name, each.name) for each in grid.columns)
-    if column.position < 0 or (not is_lettered and labels_rows(grid, column)):
-        return False
-    if (values := first_values(column)) is None:
-        if is_first and not holds_numbers(column) and column.text(0).casefold() not in MISSING:
-            problem = (
-                f"{column} holds text such as {quoted(column.text(0))}, not rewards. A table has a column for each "
-                "arm and a row for each round; for (arm, reward) rows use --log, and for trials and successes "
-                "--counts. To leave the column out,"
-            )
-            raise grid.ask_for_columns(problem, _SPELLING)
-        return True
-    is_whole, rises = bool((values % 1 == 0).all()), bool((np.diff(values) > 0).all())
-    is_counter = (is_first or is_named_so) and counts_rows(column) and len(grid.columns) > 2
-    may_be_time = is_named_so or (is_a(PERHAPS_INDEX, name) and not is_lettered)
-    is_clock = rises and len(values) >= 8 and (may_be_time or (is_first and is_whole))
-    if (is_counter or is_clock) and not options.in_range(values):
-        return False
-    is_label = is_named_so and is_whole and (values.max() > 1 or (len(name) > 1 and (np.diff(values) >= 0).all()))
-    is_label |= not is_lettered and counts_in_any_order(column)
-    # A capital T is as often the treatment.
-    if may_be_time and name != "T" and len(set(values)) == len(values) > 2:
-        is_label |= (name.islower() and is_whole) or (is_a(CLOCK, name) and bool((np.diff(values) < 0).all()))
-    if (is_counter or is_clock or is_label) and not DEFAULT.fullmatch(name):
-        raise grid.ask_for_columns(f"{column} may be an arm or may number the rounds", _SPELLING)
-    return True

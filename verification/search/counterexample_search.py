@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, count, islice
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...algorithms.engine.threads import OutOfTime
 from ...bounds.model import TOGETHER
@@ -26,6 +26,7 @@ from .small_rates import SmallRateSearch
 from .tightness import allowed_failure_rate
 from .trials import Candidate, Trial
 from .visibility import VisibilityTest
+from .work_shares import WORK_SHARES
 
 _FIRST_ALLOWANCE = 0.008
 _DRAWS_TO_BEGIN = 300
@@ -48,32 +49,6 @@ _EFFORTS_FOR_SUSPECTS, _EFFORTS_FOR_A_FORECAST = 5, 2
 _WAIT = 0.1
 """The work, for each unit of its share, that a costly heuristic is taken to have used, so that cheap ones go first."""
 _REACH, _PLAIN_STOCHASTIC_REACH = 20, 0.3
-
-
-class _Shares(NamedTuple):
-    """Each heuristic's share of the work."""
-
-    suspects: float = 3
-    long_runs: float = 0.7
-    random: float = 2
-    climbing: float = 4
-    more_runs: float = 0.7
-    extremes: float = 2
-    joint_claim: float = 2
-    small_rates: float = 2.2
-    growth: float = 2
-    steady_loss: float = 3
-    constant_chance: float = 3
-
-
-_SHARES = {
-    (False, False): _Shares(),
-    (False, True): _Shares(steady_loss=5),
-    # A run in which exponential weights overflow takes most of a plain policy's effort, so it needs an adversary.
-    (True, False): _Shares(long_runs=14, extremes=6, growth=7),
-    (True, True): _Shares(long_runs=1, extremes=6, growth=7, steady_loss=10),
-}
-"""By whether the policy is plain Python, and whether the game is stochastic."""
 
 
 @dataclass
@@ -175,7 +150,7 @@ class CounterexampleSearch:
         """The heuristics that suit these claims, and the steps with which some of them end each stage."""
         runner, best, heuristics = self.runner, self.best_trials, list[_Heuristic]()
         is_plain, is_stochastic = runner.cost_model.plain_python, runner.cost_model.is_stochastic
-        shares = _SHARES[is_plain, is_stochastic]
+        shares = WORK_SHARES[is_plain, is_stochastic]
 
         def add(share: float, steps: Sequence[Callable[[], None]], wait: float = 0.0) -> None:
             heuristics.extend(_Heuristic(step, share / len(steps), wait * share / len(steps)) for step in steps)

@@ -209,30 +209,6 @@ def test_a_log_joined_to_itself_is_refused_and_joined_to_another_is_read(saved):
         read_data(log=saved(first + first))
 
 
-def test_with_no_header_only_whole_rows_that_recur_are_copies(saved):
-    def day(first):
-        return "".join(f"{hour:02}:00,{'AB'[(hour + first) % 2]},{(hour + first) // 2 % 2}\n" for hour in range(24))
-
-    assert sum(read_data(log=saved(day(0) + day(1)), columns="2,3").sizes) == 48
-    with pytest.raises(InputError, match="delete the copies"):
-        read_data(log=saved(day(0) + day(0)), columns="2,3")
-
-
-@pytest.mark.parametrize("copies", [2, 3, 4])
-@pytest.mark.parametrize("decimals", [0, 4])
-def test_a_log_that_repeats_itself_is_asked_about(copies, decimals):
-    rng = np.random.default_rng(0)
-    log = {"arm": np.tile(rng.integers(0, 2, 200), copies), "reward": np.tile(rng.random(200).round(decimals), copies)}
-    with pytest.raises(InputError, match="first 200 rows are repeated"):
-        read_data(log=log)
-    assert sum(read_data(log=log, rows="as-is").sizes) == 200 * copies
-
-
-def test_rewards_made_by_a_rule_are_no_copies():
-    rows = np.arange(600)
-    assert sum(read_data(log={"arm": rows % 3, "reward": rows % 10 < 3}).sizes) == 600
-
-
 @pytest.mark.parametrize("label", ["#NV", "#N/D", "#REF!", "#¡VALOR!", "$$_breakdown_null_$$", "Unspecified"])
 def test_an_error_or_a_null_in_another_spelling_is_no_arm(saved, label):
     with pytest.raises(InputError, match="the arm is missing"):

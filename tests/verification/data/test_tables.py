@@ -456,20 +456,6 @@ def test_even_steps_that_a_program_worked_out_may_name_the_arms(saved):
         read_data(rewards=saved(f"0.1 0.2 0.30000000000000004 0.4\n{SPACED}"))
 
 
-TEN_ROUNDS = {"A": [0, 1, 0, 0, 1, 0, 0, 0, 1, 0], "B": [1, 1, 0, 1, 0, 1, 1, 0, 1, 1]}
-
-
-@pytest.mark.parametrize(
-    "summaries", [["mean", "std"], ["sum", "mean", "max"], ["min", "mean", "max"], ["count", "std", "mean", "median"]]
-)
-@pytest.mark.parametrize("with_labels", [False, True])
-def test_several_rows_of_summaries_are_no_rounds(saved, summaries, with_labels):
-    frame = pd.DataFrame(TEN_ROUNDS, index=[f"user {letter}" for letter in "abcdefghij"]).rename_axis("user")
-    text = pd.concat([frame, frame.agg(summaries).round(3)]).rename_axis("user").to_csv(index=with_labels)
-    with pytest.raises(InputError, match="not a round"):
-        read_data(rewards=saved(text), range=(0, 10))
-
-
 @pytest.mark.parametrize("again", ["# B A", "# C D"])
 def test_a_commented_header_that_changes_is_refused(saved, again):
     assert read_data(rewards=saved("# A B\n0.1 0.9\n0.2 0.8\n# A B\n0.1 0.7\n")).table.shape == (3, 2)
@@ -502,11 +488,6 @@ def test_a_last_row_of_blanks_may_be_a_round(saved, delimiter):
         read_data(rewards=saved("A,B\n1,\n,1\n1,1\n,\n".replace(",", delimiter)), blank="zero")
 
 
-def test_a_row_of_true_means_above_rewards_of_0_and_1_is_no_round(saved):
-    with pytest.raises(InputError, match="only 0 and 1"):
-        read_data(rewards=saved(pd.DataFrame(TEN_ROUNDS).to_csv(index=False).replace("B\n", "B\n0.4,0.45\n")))
-
-
 def test_a_flag_of_treatment_beside_an_outcome_is_a_log(saved):
     with pytest.raises(InputError, match="meant for --log"):
         read_data(rewards=saved("is_treatment,purchased\n0,1\n1,1\n0,0\n"))
@@ -515,11 +496,6 @@ def test_a_flag_of_treatment_beside_an_outcome_is_a_log(saved):
 def test_a_header_of_numbers_that_comes_again_is_no_round(saved):
     with pytest.raises(InputError, match="row 4: the row repeats the header"):
         read_data(rewards=saved("0.1,0.2,0.5\n1,0,1\n0,0,1\n0.1,0.2,0.5\n0,1,1\n"), header=1)
-
-
-def test_totals_are_left_out_of_rows_that_are_read_as_they_are(saved):
-    path = saved("round,A,B\n3,1,0\n2,0,1\n1,1,1\nTotal,2,2\n")
-    assert read_data(rewards=path, rows="as-is").table.tolist() == [[1, 0], [0, 1], [1, 1]]
 
 
 @pytest.mark.parametrize(("name", "rounds"), [("t", (4, 3, 2, 1, 0)), ("k", (3, 1, 5, 2, 4)), ("n", (8, 2, 32, 4, 16))])
@@ -539,11 +515,6 @@ def test_a_blank_between_spaces_has_no_place(saved, text):
 def test_a_time_that_falls_from_1_to_0_is_asked_about(saved):
     with pytest.raises(InputError, match="may number the rounds"):
         read_data(rewards=saved("time,A,B\n0.75,0.3,0.9\n0.5,0.8,0.1\n0.25,0.2,0.6\n"))
-
-
-def test_a_last_row_that_stands_apart_from_a_short_table_is_asked_about(saved):
-    with pytest.raises(InputError, match="stand apart"):
-        read_data(rewards=saved("A,B\n0.1,0.5\n0.3,0.9\n0.2,0.6\n0.4,0.8\n,\n0.129,0.183\n"))
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 from regretproof.bounds.errors import InputError
 from regretproof.verification import read_data
@@ -194,34 +193,6 @@ def test_a_mark_of_the_default_that_is_not_understood_is_asked_about(saved, name
     with pytest.raises(InputError, match="may say which arm is the default"):
         read_data(counts=path)
     assert read_data(counts=path, default_arm="B").arm_names == ["B", "A"]
-
-
-def log_of_users(arms_of_rows, users, rows, name="user_id"):
-    rng = np.random.default_rng(1)
-    ids = rng.integers(0, users, rows)
-    return {name: ids, "arm": arms_of_rows(ids, rng), "reward": rng.integers(0, 2, rows)}
-
-
-@pytest.mark.parametrize(("users", "rows"), [(30, 90), (5000, 5000), (20_000, 100_000)])
-@pytest.mark.parametrize("name", ["user_id", "device", "hashed_email"])
-def test_users_who_come_back_to_their_arm_are_no_independent_pulls(name, users, rows):
-    log = log_of_users(lambda ids, rng: ids % 2, users, rows, name)
-    with pytest.raises(InputError, match="no independent pulls"):
-        read_data(log=log, columns="arm,reward")
-    assert sum(read_data(log=log, columns="arm,reward", rows="as-is").sizes) == rows
-
-
-@pytest.mark.parametrize(
-    ("arms_of_rows", "users"),
-    [
-        (lambda ids, rng: rng.integers(0, 2, len(ids)), 1000),
-        (lambda ids, rng: (rng.random(len(ids)) < 0.03).astype(int), 1000),
-        (lambda ids, rng: ids % 2, 10**6),
-    ],
-    ids=["drawn for each row", "nearly always the same", "hardly anyone comes back"],
-)
-def test_other_logs_with_users_are_read(arms_of_rows, users):
-    assert sum(read_data(log=log_of_users(arms_of_rows, users, 5000)).sizes) == 5000
 
 
 @pytest.mark.parametrize("step", [1, -1])

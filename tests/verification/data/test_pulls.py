@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from regretproof.bounds.errors import InputError
+from regretproof.verification import read_data
+
+
+def log_of_users(arms_of_rows, users, rows, name="user_id"):
+    rng = np.random.default_rng(1)
+    ids = rng.integers(0, users, rows)
+    return {name: ids, "arm": arms_of_rows(ids, rng), "reward": rng.integers(0, 2, rows)}
+
+
+@pytest.mark.parametrize(("users", "rows"), [(30, 90), (5000, 5000), (20_000, 100_000)])
+@pytest.mark.parametrize("name", ["user_id", "device", "hashed_email"])
+def test_users_who_come_back_to_their_arm_are_no_independent_pulls(name, users, rows):
+    log = log_of_users(lambda ids, rng: ids % 2, users, rows, name)
+    with pytest.raises(InputError, match="no independent pulls"):
+        read_data(log=log, columns="arm,reward")
+    assert sum(read_data(log=log, columns="arm,reward", rows="as-is").sizes) == rows
+
+
+@pytest.mark.parametrize(
+    ("arms_of_rows", "users"),
+    [
+        (lambda ids, rng: rng.integers(0, 2, len(ids)), 1000),
+        (lambda ids, rng: (rng.random(len(ids)) < 0.03).astype(int), 1000),
+        (lambda ids, rng: ids % 2, 10**6),
+    ],
+    ids=["drawn for each row", "nearly always the same", "hardly anyone comes back"],
+)
+def test_other_logs_with_users_are_read(arms_of_rows, users):
+    assert sum(read_data(log=log_of_users(arms_of_rows, users, 5000)).sizes) == 5000
+
+
+def test_with_no_header_only_whole_rows_that_recur_are_copies(saved):
+    def day(first):
+        return "".join(f"{hour:02}:00,{'AB'[(hour + first) % 2]},{(hour + first) // 2 % 2}\n" for hour in range(24))
+
+    assert sum(read_data(log=saved(day(0) + day(1)), columns="2,3").sizes) == 48
+    with pytest.raises(InputError, match="delete the copies"):
+        read_data(log=saved(day(0) + day(0)), columns="2,3")
+
+
+@pytest.mark.parametrize("copies", [2, 3, 4])
+@pytest.mark.parametrize("decimals", [0, 4])
+def test_a_log_that_repeats_itself_is_asked_about(copies, decimals):
+    rng = np.random.default_rng(0)
+    log = {"arm": np.tile(rng.integers(0, 2, 200), copies), "reward": np.tile(rng.random(200).round(decimals), copies)}
+    with pytest.raises(InputError, match="first 200 rows are repeated"):
+        read_data(log=log)
+    assert sum(read_data(log=log, rows="as-is").sizes) == 200 * copies
+
+
+def test_rewards_made_by_a_rule_are_no_copies():
+    rows = np.arange(600)
+    assert sum(read_data(log={"arm": rows % 3, "reward": rows % 10 < 3}).sizes) == 600
