@@ -20,7 +20,7 @@ from ..bounds.labels import usual_theorem
 from ..bounds.model import Theorem
 from ..bounds.schedule import Schedule
 from ..bounds.statement import formula_text
-from ..bounds.symbols import K, arms
+from ..bounds.symbols import K, arms, n
 from .policies import BUILT_IN
 from .policies.base import CompiledPolicy, Setting
 from .policies.index import IndexPolicy
@@ -95,10 +95,18 @@ def tuning_for_class(under_test: InstantiatedTheorem, params: Mapping[str, Any])
                 f"The tuning {symbol} has no value at {under_test.echo(theorem.tuning[symbol])}; "
                 "look for a root or logarithm out of range."
             )
+        if isinstance(value, float) and value.is_integer() and _is_rounded_count(theorem.tuning[symbol]):
+            tuning[symbol.name] = int(value)
     if references.is_from_catalogue(theorem):
         return {**params, **tuning}
     defined = {head.name for head in theorem.definitions} - {K.name}
     return Params({**params, **tuning}, theorem.name, defined)
+
+
+def _is_rounded_count(formula: sympy.Expr) -> bool:
+    """Whether a floor or a ceiling makes it whole on every instance. A constant such as c = 6 is no count."""
+    whole = {each: sympy.Dummy(integer=True) for each in (*formula.atoms(sympy.floor, sympy.ceiling), n, K, arms)}
+    return formula.has(sympy.floor, sympy.ceiling) and bool(formula.xreplace(whole).is_integer)
 
 
 def index_policy(

@@ -14,7 +14,7 @@ from ...bounds.errors import UserCodeError
 from ...bounds.user_modules import IMPORT_LOCK
 from ..user_code import independence
 from ..user_code.generators import restored_afterwards
-from ..user_code.objects import call_in_progress
+from ..user_code.objects import CallInProgress, call_in_progress
 from ..user_code.record import CodeRecord
 from ..user_code.replay import RunsDiffer
 from ..user_code.sharing import compare_with_copies
@@ -196,10 +196,10 @@ def _has_moved(identity: int, block: Block, progress: dict[int, _Progress], pati
     progress[identity] = _Progress(position, now, last.still_for + min(now - last.seen_at, 2 * POLL_SECONDS))
     if progress[identity].still_for < patience:
         return False
-    who, place, stack = call or ("A compiled step", block.place(0 if block.runs == 1 else None), "")
+    call = call or CallInProgress("A compiled step", block.place(0 if block.runs == 1 else None))
     raise UserCodeError(
-        f"{who} has not returned for {patience:g} s, {place}. If it is only slow, raise --patience."
-        + (f" It is here:\n{stack}" if stack else "")
+        f"{call.method} has not returned for {patience:g} s, {call.place}. If it is only slow, raise --patience."
+        + (f" It is here:\n{call.stack}" if call.frames else "")
     )
 
 

@@ -3,13 +3,13 @@
 import inspect
 import sys
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from operator import attrgetter, call
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -187,15 +187,26 @@ def objects_calling(frame: FrameType) -> UserObjects | None:
     return next((found[0] for each, _ in traceback.walk_stack(frame) if (found := _call_in(each))), None)
 
 
-def call_in_progress(thread: int) -> tuple[str, str, str] | None:
-    """If that thread is in a user's code: which method, in which round and run, and the user's part of the stack."""
+class CallInProgress(NamedTuple):
+    """A call of a user's method, with its round and run, and the user's frames from the innermost on."""
+
+    method: str
+    place: str
+    frames: Sequence[tuple[FrameType, int]] = ()
+
+    @property
+    def stack(self) -> str:
+        return "".join(traceback.StackSummary.extract(reversed(self.frames)).format()).rstrip()
+
+
+def call_in_progress(thread: int) -> CallInProgress | None:
+    """None unless that thread is in a user's code."""
     top = sys._current_frames().get(thread)
     inside: list[Any] = []
     for frame, line in traceback.walk_stack(top) if top else ():
         if found := _call_in(frame):
             objects, method, run = found
-            stack = "".join(traceback.StackSummary.extract(reversed(inside)).format()).rstrip()
-            return f"{objects.name}.{method}", objects.block.place(run), stack
+            return CallInProgress(f"{objects.name}.{method}", objects.block.place(run), inside)
         if not is_internal(frame.f_code.co_filename):
             inside.append((frame, line))
     return None

@@ -171,3 +171,21 @@ def test_random_tunings_have_one_value_plain_or_compiled(seed):
         assert [
             value for part in np.array_split(list(exact), 2) for value in compiled(schedule, part, rounds)
         ] == expected
+
+
+def test_a_rounded_count_reaches_a_class_as_an_int_and_a_whole_constant_as_a_float():
+    class Idle:
+        def __init__(self, setting, rng):
+            pass
+
+        def choose(self, context):
+            return 0
+
+        def update(self, arm, reward):
+            pass
+
+    def given(name):
+        return Experiment(name, policy=Idle).player.policy.setting.params
+
+    assert (type(given("etc")["s"]), type(given("budget-first")["t_0"])) == (int, int)
+    assert type(given("epsilon-greedy")["c"]) is float

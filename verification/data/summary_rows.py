@@ -58,7 +58,7 @@ def _check_labels(grid: Grid, first: Column) -> None:
 
 
 def check_end_rows(grid: Grid, values: Floats) -> None:
-    """Refuse an end row that adds up or averages the others, unless the rewards are too few to rule out chance."""
+    """Refuse an end row that is the sum, average or spread of the others, unless the rewards are too few to rule out chance."""
     rows = values.shape[1] - 1
     apart = grid.rows_apart(min(_MOST_SUMMARIES, rows // 2))
     # In a short table, an empty row may well fall near the end by chance.
@@ -81,11 +81,13 @@ def check_end_rows(grid: Grid, values: Floats) -> None:
                     raise grid.ask_about_rows(
                         f"{row} is the {what} of the others, not a round; delete every summary.", index
                     )
+    if rows > 3 and _is_one_of(_spreads(values[:, :-1]), values[:, -1], values[:, :-1]):
+        raise grid.ask_about_rows("this last row is the spread of the others, not a round; delete it.", rows)
 
 
 def _is_spread_or_quantile(own: Floats, rest: Floats) -> bool:
-    spreads = [each(axis=1, ddof=ddof) for each in (rest.std, rest.var) for ddof in (0, 1)]
-    return any(np.allclose(own, each, 0.05, 1e-3) for each in (*spreads, *np.quantile(rest, (0, 0.5, 1), axis=1)))
+    statistics = *_spreads(rest), *np.quantile(rest, (0, 0.5, 1), axis=1)
+    return any(np.allclose(own, each, 0.05, 1e-3) for each in statistics)
 
 
 def _fractions_at_an_end(values: Floats) -> int | None:
@@ -103,13 +105,20 @@ def _summary_of(own: Floats, rest: Floats, sums: Floats) -> str | None:
     if np.allclose(own, sums, 1e-6, 1e-9) and (own > rest.max(axis=1)).sum() > 1:
         return "sum"
     is_exact = np.allclose(own, sums / rows, 1e-6, 1e-12) and (np.ptp(rest, axis=1) > 0).sum() > 1
-    return "average" if rows > 3 and (is_exact or _is_rounded_mean(own, rest, sums / rows)) else None
+    return "average" if rows > 3 and (is_exact or _is_one_of([sums / rows], own, rest)) else None
 
 
-def _is_rounded_mean(own: Floats, rest: Floats, means: Floats) -> bool:
-    """Whether the row is the others' mean to its own decimals, as a round seldom is by chance."""
+def _spreads(rounds: Floats) -> list[Floats]:
+    """Each arm's variance, standard deviation and standard error, for a population and for a sample."""
+    rows = rounds.shape[1]
+    variances = (each := rounds.var(axis=1)), each * rows / max(1, rows - 1)
+    return [*variances, *(np.sqrt(each / count) for each in variances for count in (1, rows))]
+
+
+def _is_one_of(statistics: list[Floats], own: Floats, rest: Floats) -> bool:
+    """Whether the row is such a statistic of the others to its own decimals, as a round seldom is by chance."""
     decimals = next((places for places in range(7) if np.allclose(own, own.round(places), 0, 1e-12)), 7)
     rounding = 0.5 * 10.0**-decimals + 1e-12
-    if not decimals or not np.allclose(own, means, 0, rounding):
+    if not decimals or not any(np.allclose(own, each, 0, rounding) for each in statistics):
         return False
-    return bool(np.prod(rounding / np.maximum(rounding, rest.std(axis=1))) < _CHANCE)
+    return bool(len(statistics) * np.prod(rounding / np.maximum(rounding, rest.std(axis=1))) < _CHANCE)

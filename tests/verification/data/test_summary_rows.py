@@ -30,3 +30,11 @@ def test_totals_are_left_out_of_rows_that_are_read_as_they_are(saved):
 def test_a_last_row_that_stands_apart_from_a_short_table_is_asked_about(saved):
     with pytest.raises(InputError, match="stand apart"):
         read_data(rewards=saved("A,B\n0.1,0.5\n0.3,0.9\n0.2,0.6\n0.4,0.8\n,\n0.129,0.183\n"))
+
+
+@pytest.mark.parametrize("spread", ["std", "var", "sem"])
+def test_an_unlabelled_spread_directly_under_continuous_rewards_is_no_round(saved, spread):
+    frame = pd.DataFrame({"A": [0.112, 0.347, 0.268, 0.431, 0.905], "B": [0.524, 0.913, 0.637, 0.852, 0.179]})
+    assert len(read_data(rewards=saved(frame.to_csv(index=False))).table) == 5
+    with pytest.raises(InputError, match="spread of the others"):
+        read_data(rewards=saved(pd.concat([frame, frame.agg([spread]).round(3)]).to_csv(index=False)))
