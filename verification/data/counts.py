@@ -13,7 +13,7 @@ from .derived import drop_last_totals, without_derived_counts, without_rollups
 from .frames import refuse_data_as_names
 from .grid import HEAD_ROWS, Column, Grid, quoted
 from .labels import columns_for, counts_rows, has_repeats, possible_arms, read_arms
-from .numerals import TRUTH, has_sign, holds_numbers, read_numbers, settle_blanks
+from .numerals import TRUTH, first_values, has_sign, holds_numbers, read_numbers, rounding_of, settle_blanks
 from .options import ReadOptions
 from .unused import Roles, account_for_columns
 from .vocabulary import (
@@ -36,6 +36,7 @@ from .vocabulary import (
     TRIALS,
     are_opposites,
     is_a,
+    is_rate_of,
 )
 
 _SPELLING = "ARM,TRIALS,SUCCESSES"
@@ -44,6 +45,7 @@ _LEAST_GROWTH = 1.5
 """Of the trials from a first day to a second, in running totals."""
 _MOST_CORRECTED = 0.2
 _MANY_DAYS = 5
+_RATES_APART = 0.05
 
 
 def read_counts(grid: Grid, options: ReadOptions) -> Data:
@@ -82,6 +84,13 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
         elif place:
             problem = f"the successes are {successes}, but must be a whole number from 0 to the trials, {trials}"
         raise grid.error(f"{problem}; correct them, or give --columns {_SPELLING}.", index, columns[place])
+    if not options.columns and (index_and_rate := _contradicting_rate(grid, columns[1], counts)):
+        index, rate = index_and_rate
+        problem = (
+            f"in row {grid.rows[index]}, {rate} is {quoted(rate.text(index))}, but the counts give "
+            f"{counts[1, index] / counts[0, index]:.2%}, so one is mistyped or of other events. To trust the counts,"
+        )
+        raise grid.ask_for_columns(problem, _SPELLING)
     first = "failures" if has_failures else "trials"
     grid.notes.append(f"The {first} are {columns[0]}, and the successes are {columns[1]}.")
     grid.note_unused([arm, *columns])
@@ -168,6 +177,19 @@ def _find_columns(grid: Grid) -> tuple[Column | None, list[Column]]:
 def _faults(counts: Floats) -> Floats:
     trials, successes = counts
     return np.array([(trials % 1 != 0) | (trials < 0), (successes % 1 != 0) | (successes < 0) | (successes > trials)])
+
+
+def _contradicting_rate(grid: Grid, successes: Column, counts: Floats) -> tuple[int, Column] | None:
+    """A row and a column that is named as the successes' rate, but is not that, as a share or as a percentage."""
+    for column in (each for each in grid.columns if is_rate_of(each.name, successes.name)):
+        if (stated := first_values(column)) is None:
+            continue
+        trials, successes_in_rows = counts[:, : len(stated)]
+        rates, rounding = successes_in_rows / np.maximum(1, trials), rounding_of(stated)
+        misses = (~np.isclose(stated, scale * rates, _RATES_APART, 2 * rounding) & (trials > 0) for scale in (1, 100))
+        if (fewest := min(misses, key=np.sum)).any():
+            return int(fewest.argmax()), column
+    return None
 
 
 def _is_stratum(column: Column) -> bool:

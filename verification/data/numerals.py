@@ -92,6 +92,12 @@ def first_values(column: Column) -> Floats | None:
     return values if any(_fill(values, column, mark) is None for mark in _OTHER) else None
 
 
+def rounding_of(values: Floats) -> float:
+    """Half a unit of the last decimal that any of them has."""
+    decimals = next((places for places in range(7) if np.allclose(values, values.round(places), 0, 1e-12)), 7)
+    return 0.5 * 10.0**-decimals + 1e-12
+
+
 def missing_cells(column: Column) -> Cells:
     if column.is_text:
         return pc.is_in(pc.ascii_lower(column.cells), pa.array(list(MISSING)))

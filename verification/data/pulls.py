@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ...bounds.instance.values import Floats
 from .derived import refuse_subtotals_of_arms
-from .grid import HEAD_ROWS, Column, Grid, text_of, where
-from .labels import counts_rows, is_missing
+from .grid import Column, Grid, text_of, where
+from .labels import counts_rows, encoded, is_missing
 from .numerals import first_values
 from .options import ReadOptions
 from .running import are_running_figures
@@ -21,7 +21,9 @@ _RUN, _PLACES, _MOST_COPIES = 4, 8, 6
 _GAPS_OF_A_PATTERN = 3
 """Rewards that are made by a rule, such as i % 10 < 3, are high at no more distances apart than this."""
 _MANY_PULLS, _FIRST_PULLS = 20, 2000
-_FEW_SUBJECTS, _FEW_OF_THEM, _FAR_FEWER = 5, 0.05, 0.2
+_FEW_SUBJECTS, _FEW_RETURNS, _FAR_FEWER = 5, 0.02, 0.2
+_SUBJECTS_FOLLOWED, _ROWS_FOLLOWED = 100_000, 1_000_000
+_MOST_GROUPED_ROWS, _NEARLY_ALL = 100_000, 0.55
 
 
 def refuse_other_than_pulls(
@@ -29,9 +31,11 @@ def refuse_other_than_pulls(
 ) -> None:
     used, arms, rewards = [roles.arm, *roles.numbers], roles.arms, values[0]
     refuse_subtotals_of_arms(grid, arms, rewards)
-    if _is_grouped(grid, used, arms, rewards):
+    others = [column for column in grid.columns if column not in (*used, *settled)]
+    if frequency := _frequency_column(others, arms, rewards):
         raise grid.ask_about_rows(
-            "each arm has one row for each reward, so another column may count the pulls; if so, use --counts."
+            f"each arm has one row for each reward, or one in each group, so {frequency} may count the pulls; "
+            "if so, use --counts."
         )
     _refuse_repeated_export(grid, used)
     if copied := _rows_of_a_copy(arms, rewards):
@@ -43,38 +47,68 @@ def refuse_other_than_pulls(
         raise grid.ask_about_rows(
             f"{used[1]} looks like a running total or average, but each cell must be one pull's reward."
         )
-    for column in (each for each in grid.columns if each not in (*used, *settled)):
-        if _is_unit_of_assignment(column, arms):
+    for column in others:
+        if _is_unit_of_assignment(column, arms, rewards):
             raise grid.ask_about_rows(
-                f"{column} has values that recur with one arm each, as returning users do, so the rows are no "
-                "independent pulls; give each such unit one row, with its whole reward."
+                f"{column} has values that recur with one arm each, as returning users or copied rows do, so the "
+                "rows are no independent pulls; give each such unit one row, with its whole reward."
             )
 
 
-def _is_unit_of_assignment(subjects: Column, arms: NDArray[np.int32]) -> bool:
-    """Whether subjects come back, and to their own arm far more often than by chance. A sample of them is followed."""
-    sample = subjects.cells.take(np.arange(0, len(arms), 1 + len(arms) // HEAD_ROWS))
-    known = pc.unique(sample.filter([not is_missing(text_of(each)) for each in sample.to_pylist()]))
+def _is_unit_of_assignment(subjects: Column, arms: NDArray[np.int32], rewards: Floats) -> bool:
+    """Whether subjects come back, to their own arm far more often than by chance, and often enough to matter."""
+    sample = subjects.cells.take(np.arange(0, len(arms), 1 + len(arms) // _SUBJECTS_FOLLOWED))
+    known, counts = pc.value_counts(sample).flatten()
+    # Whatever stands for a missing subject is among the commonest.
+    commonest = known.take(np.argsort(counts.to_numpy())[-_PLACES:])
+    missing = commonest.filter([is_missing(text_of(each)) for each in commonest.to_pylist()])
+    known = known.filter(pc.invert(pc.is_in(known, missing)))
     # A few values describe the arms, as their second names do.
     if len(known) <= max(_FEW_SUBJECTS, arms.max() + 1):
         return False
     places = pc.index_in(subjects.cells, known).fill_null(-1).to_numpy()
-    rows = np.flatnonzero(places >= 0)
-    keys, shuffled = places[rows] * np.int64(arms.max() + 1), np.random.default_rng(0).permutation(arms[rows])
-    other_arms, by_chance = (len(np.unique(keys + each)) - len(known) for each in (arms[rows], shuffled))
-    return by_chance > max(_FEW_SUBJECTS, _FEW_OF_THEM * len(known)) and other_arms < _FAR_FEWER * by_chance
-
-
-def _is_grouped(grid: Grid, used: list[Column], arms: Any, rewards: Floats) -> bool:
-    """Whether it looks like a count of each arm's 0s and 1s, whatever that count's column is called."""
-    if (
-        len(arms) != 2 * (arms.max() + 1)
-        or not set(rewards) <= {0, 1}
-        or len(set(zip(arms, rewards, strict=True))) < len(arms)
-    ):
+    rows = np.flatnonzero(places >= 0)[:_ROWS_FOLLOWED]
+    _, firsts = np.unique(places[rows], return_index=True)
+    if not _returns_matter(rewards[rows], firsts):
         return False
-    others = (first_values(column) for column in grid.columns if column not in used and not counts_rows(column))
-    return any(values is not None and values.max() > 1 and (values % 1 == 0).all() for values in others)
+    keys, shuffled = places[rows] * np.int64(arms.max() + 1), np.random.default_rng(0).permutation(arms[rows])
+    other_arms, by_chance = (len(np.unique(keys + each)) - len(firsts) for each in (arms[rows], shuffled))
+    return by_chance > _FEW_SUBJECTS and other_arms < _FAR_FEWER * by_chance
+
+
+def _returns_matter(rewards: Floats, firsts: NDArray[np.intp]) -> bool:
+    """Whether the subjects' later rows swell the sample, or move its mean by half a standard error."""
+    shift, error = abs(rewards.mean() - rewards[firsts].mean()), rewards.std() / np.sqrt(len(rewards))
+    return bool(len(rewards) > (1 + _FEW_RETURNS) * len(firsts) or shift > error / 2)
+
+
+def _frequency_column(others: list[Column], arms: NDArray[np.int32], rewards: Floats) -> Column | None:
+    """One of whole numbers, beside which no reward occurs twice for an arm in a group, as after GROUP BY."""
+    rows = len(arms)
+    if rows > _MOST_GROUPED_ROWS or arms.max() < 1:
+        return None
+    levels, outcomes = np.unique(rewards, return_inverse=True)
+    if not 1 < len(levels) <= rows / _NEARLY_ALL / 2:
+        return None
+    # A group has a row for each arm and reward, so a column with many values does not make the groups.
+    keys = {column: places for column in others if (places := encoded(column)[1]).max() < rows // 2}
+    for column in filter(_may_count_pulls, others):
+        groups = arms.astype(np.int64)
+        for places in (places for key, places in keys.items() if key is not column):
+            groups = np.unique(groups * rows + places, return_inverse=True)[1]
+        count = int(groups.max()) + 1
+        # An outcome that did not occur in a group has no row.
+        is_full = rows == count * len(levels) or (
+            rows >= _NEARLY_ALL * count * len(levels) and rows - count > _MANY_PULLS
+        )
+        if is_full and len(np.unique(groups * len(levels) + outcomes)) == rows:
+            return column
+    return None
+
+
+def _may_count_pulls(column: Column) -> bool:
+    values = None if counts_rows(column) else first_values(column)
+    return values is not None and values.max() > 1 and values.min() >= 0 and not (values % 1).any()
 
 
 def _rows_of_a_copy(arms: Any, rewards: Floats) -> int | None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...bounds.instance.values import Floats
 from .grid import Column, Grid, quoted, where
-from .numerals import is_number
+from .numerals import is_number, rounding_of
 from .order import as_english_date
 from .vocabulary import DATE, INDEX, PERHAPS_INDEX, STATISTIC, TOTAL, is_a
 
@@ -58,7 +58,7 @@ def _check_labels(grid: Grid, first: Column) -> None:
 
 
 def check_end_rows(grid: Grid, values: Floats) -> None:
-    """Refuse an end row that is the sum, average or spread of the others, unless the rewards are too few to rule out chance."""
+    """Refuse an end row that is a sum, average or spread, unless the rewards are too few to rule out chance."""
     rows = values.shape[1] - 1
     apart = grid.rows_apart(min(_MOST_SUMMARIES, rows // 2))
     # In a short table, an empty row may well fall near the end by chance.
@@ -117,8 +117,7 @@ def _spreads(rounds: Floats) -> list[Floats]:
 
 def _is_one_of(statistics: list[Floats], own: Floats, rest: Floats) -> bool:
     """Whether the row is such a statistic of the others to its own decimals, as a round seldom is by chance."""
-    decimals = next((places for places in range(7) if np.allclose(own, own.round(places), 0, 1e-12)), 7)
-    rounding = 0.5 * 10.0**-decimals + 1e-12
-    if not decimals or not any(np.allclose(own, each, 0, rounding) for each in statistics):
+    rounding = rounding_of(own)
+    if rounding > 0.5 or not any(np.allclose(own, each, 0, rounding) for each in statistics):
         return False
     return bool(len(statistics) * np.prod(rounding / np.maximum(rounding, rest.std(axis=1))) < _CHANCE)

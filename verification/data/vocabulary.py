@@ -39,6 +39,13 @@ def are_opposites(failures: str, successes: str) -> bool:
     )
 
 
+def is_rate_of(name: str, count: str) -> bool:
+    """As `conv. rate` and `CVR` are of `conversions`."""
+    words = {"cvr": "conversion rate", "ctr": "click rate"}.get(key(name), key(name))
+    rate = re.fullmatch(r"(\w{4})\w* (?:rate|%|pct)(?: %)?", words)
+    return bool(rate and key(count).startswith(rate[1]))
+
+
 def _counted(words: str) -> re.Pattern[str]:
     return re.compile(rf"(?:(?:n|num|number|#|total|unique|sum)(?: of)? |no of )?(?:{words})(?: count| total)?")
 

@@ -275,3 +275,16 @@ def test_a_table_that_a_sql_client_drew_is_read(saved):
 def test_counts_in_thousands_are_refused(saved, header):
     with pytest.raises(InputError, match="multiply"):
         read_data(counts=saved(f"{header}\nA,200,24\nB,100,15\n"), columns="1,2,3")
+
+
+@pytest.mark.parametrize(
+    ("name", "rates"), [("conversion rate", ("12%", "15%")), ("CVR", (0.12, 0.149)), ("Conv. rate", (12.0, 14.9))]
+)
+def test_counts_that_their_own_rate_contradicts_are_asked_about(saved, name, rates):
+    def counts(successes):
+        return saved(f"variant,visitors,conversions,{name}\nA,2000,240,{rates[0]}\nB,1000,{successes},{rates[1]}\n")
+
+    assert read_data(counts=counts(149)).means.tolist() == [0.12, 0.149]
+    with pytest.raises(InputError, match=r"row 3, .* the counts give 41\.90%"):
+        read_data(counts=counts(419))
+    assert read_data(counts=counts(419), columns="variant,visitors,conversions").means[1] == 0.419

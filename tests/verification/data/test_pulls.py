@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from regretproof.bounds.errors import InputError
 from regretproof.verification import read_data
@@ -54,3 +55,32 @@ def test_a_log_that_repeats_itself_is_asked_about(copies, decimals):
 def test_rewards_made_by_a_rule_are_no_copies():
     rows = np.arange(600)
     assert sum(read_data(log={"arm": rows % 3, "reward": rows % 10 < 3}).sizes) == 600
+
+
+@pytest.mark.parametrize(("users", "share"), [(400, 0.6), (10_000, 0.1), (300_000, 0.05)])
+def test_converters_whose_rows_a_join_has_doubled_are_asked_about(users, share):
+    rng = np.random.default_rng(0)
+    log = pd.DataFrame({"user_id": rng.permutation(users), "arm": rng.integers(0, 2, users)})
+    log["converted"] = (rng.random(users) < 0.1).astype(int)
+    assert sum(read_data(log=log).sizes) == users
+    doubled = pd.concat([log, log[log.converted == 1].sample(frac=share, random_state=0)]).sort_index()
+    with pytest.raises(InputError, match="no independent pulls"):
+        read_data(log=doubled.reset_index(drop=True))
+
+
+def test_exports_that_overlap_a_little_are_asked_about():
+    rng = np.random.default_rng(0)
+    log = pd.DataFrame({"user_id": np.arange(10_000), "arm": rng.integers(0, 2, 10_000), "reward": rng.random(10_000)})
+    with pytest.raises(InputError, match="copied rows"):
+        read_data(log=pd.concat([log[:5100], log[4600:]], ignore_index=True))
+
+
+@pytest.mark.parametrize("groups", [[], ["day"], ["day", "country"]])
+@pytest.mark.parametrize(("rewards", "name"), [((0, 0, 0, 0, 0, 0, 1), "user_id"), ((0, 0.25, 0.5, 1), "cnt")])
+def test_a_frequency_table_is_no_log_whatever_its_groups(groups, rewards, name):
+    rng = np.random.default_rng(0)
+    choices = {"day": range(14), "country": ["de", "fr", "us"], "arm": ["A", "B"], "reward": rewards}
+    log = pd.DataFrame({column: rng.choice(values, 1000) for column, values in choices.items()})
+    assert sum(read_data(log=log.assign(**{name: rng.permutation(10**4)[:1000]})).sizes) == 1000
+    with pytest.raises(InputError, match=f"'{name}'. may count the pulls"):
+        read_data(log=log.groupby([*groups, "arm", "reward"]).size().reset_index(name=name))
