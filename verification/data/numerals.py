@@ -17,7 +17,11 @@ from .vocabulary import MISSING, PERCENT, is_a
 
 _OTHER = {".": ",", ",": "."}
 _SPACES, _CURRENCIES = " \u00a0\u202f\u2009", "$€£¥₹₽₺₩₪₫฿"
-TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+TRUTH = {
+    **dict.fromkeys(("false", "no", "falsch", "faux", "falso", "onwaar"), "0"),
+    **dict.fromkeys(("true", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), "1"),
+}
+"""With the words that spreadsheets write in other languages. They are replaced in order, so onwaar is before waar."""
 
 
 def _pattern(mark: str) -> str:
