@@ -28,6 +28,11 @@ class Frozen(Exp3):
         pass
 
 
+class ClippedExp3(Exp3):
+    def update(self, arm, reward):
+        self.losses[arm] += (1 - reward) / max(0.05, self.weights[arm] / sum(self.weights))
+
+
 class SlowExp3(Exp3):
     def update(self, arm, reward):
         time.sleep(0.005)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .confirmation import ConfirmationTest
 from .tightness import allowed_failure_rate
-from .trials import Trial
+from .trials import Candidate, Trial
 
 _ROUNDING = 1e-9
 
@@ -70,6 +70,15 @@ class BestTrials:
                 del strata[stratum]
         elif stratum not in strata or self.score(trial, claim) > self.score(strata[stratum], claim):
             strata[stratum] = trial
+
+    def play(self, candidate: Candidate | None, claim: str, runs: int | None = None) -> Trial | None:
+        """A trial with this many runs, or those of a first look. It is weighed only if the claim could fail on it."""
+        runner = self._confirmation.runner
+        if trial := runner.trial(candidate, claim) if candidate else None:
+            runner.run(trial, runs or trial.cost.fewest_runs)
+            if claim in trial.ratios:
+                self.keep_if_best(trial, claim)
+        return trial
 
     def replace(self, suspect: Trial, fresh: Trial, claim: str) -> None:
         """Put fresh runs of its instance in a suspect's place."""

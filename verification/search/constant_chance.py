@@ -1,7 +1,6 @@
 """The search for runs that go wrong with a chance that stays constant, where the claim needs it to be small."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from ...bounds.vacuity import ceiling
 from ..checks.base import Check
@@ -27,7 +26,6 @@ class ConstantChanceSearch:
 
     def __init__(self, runner: TrialRunner, best: BestTrials, claim: str) -> None:
         self._runner, self._best, self._claim = runner, best, claim
-        self._run = partial(_played, runner, best, claim)
         has_bound = runner.query.claim(claim).quantity.has_bound
         self._looks = self._each_look() if has_bound else self._looks_at_a_stopping_rule()
 
@@ -42,7 +40,7 @@ class ConstantChanceSearch:
     def step(self) -> None:
         # Each comes only once, so none is spent while jobs are kept small.
         if self._runner.job_scale == 1 and (look := next(self._looks, None)):
-            self._run(*look)
+            self._best.play(look[0], self._claim, look[1])
 
     def finish(self) -> None:
         """Make the tightest trials longer, and longer again, with more work, while their ratio rises."""
@@ -52,7 +50,7 @@ class ConstantChanceSearch:
         for trial in sorted(near, key=self._ratio, reverse=True)[:_TRIALS_FOLLOWED]:
             for share in _FOR_LONGER_TRIALS:
                 longer = None if self._best.suspects(self._claim) else self._longer(trial, share)
-                if not longer:
+                if not (longer and self._claim in longer.ratios):
                     break
                 stretch = longer.candidate.point["horizon"] / trial.candidate.point["horizon"]
                 if self._ratio(longer) < stretch**_RISING_POWER * self._ratio(trial):
@@ -73,7 +71,7 @@ class ConstantChanceSearch:
         runs, work = max(2, cost_model.fewest_runs), share_of_effort * cost_model.effort * runner.job_scale
         points = ({**point, "horizon": n} for n in HORIZON.values if point["horizon"] < n <= wanted)
         affordable = [each for each in points if cost_model.cost_at(each)(runs) <= work]
-        return self._run(runner.candidate(affordable[-1]), runs) if affordable else None
+        return self._best.play(runner.candidate(affordable[-1]), self._claim, runs) if affordable else None
 
     def _each_look(self) -> Iterator[tuple[Candidate, int]]:
         """For each gap, the first horizon at which runs that go wrong would show, and its runs, if affordable."""
@@ -121,15 +119,4 @@ def try_a_smaller_delta(runner: TrialRunner, best: BestTrials, claim: str) -> No
     for trial in sorted(failing, key=share_failing, reverse=True)[:_TRIALS_FOLLOWED]:
         candidate = runner.candidate(runner.query.space.point({**trial.candidate.point, "delta": _SMALL_DELTA}))
         if candidate and claim in candidate.open_claims:
-            _played(runner, best, claim, candidate, min(trial.runs, _RUNS))
-
-
-def _played(runner: TrialRunner, best: BestTrials, claim: str, candidate: Candidate | None, runs: int) -> Trial | None:
-    """None if the claim could not fail there."""
-    if not (candidate and (trial := runner.trial(candidate, claim))):
-        return None
-    runner.run(trial, runs)
-    if claim not in trial.ratios:
-        return None
-    best.keep_if_best(trial, claim)
-    return trial
+            best.play(candidate, claim, min(trial.runs, _RUNS))

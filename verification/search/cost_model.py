@@ -90,6 +90,10 @@ class CostModel:
         sizes = (point.get(name, 0) for name in ("experts", "contexts", "dimension", "action sets"))
         return self._cost(point["horizon"], point.get("arms", 1), *sizes, tilted=tilted)
 
+    def least_work(self, point: Point, runs: float = 0) -> float:
+        """That of a first look, or of this many runs if they are more."""
+        return self.cost_at(point)(max(self.fewest_runs, int(runs)))
+
     @property
     def effort(self) -> float:
         """The work that `unrefuted` needs. Plain policies get less, since many are slower than modelled.

@@ -18,6 +18,7 @@ from ..spaces.space import HORIZON
 from .best_trials import BestTrials
 from .confirmation import ConfirmationTest, Refutation, shrunk
 from .constant_chance import ConstantChanceSearch, try_a_smaller_delta
+from .excess import ExcessSearch
 from .extremes import extremes
 from .linear_regret import LinearRegretSearch
 from .regret_growth import GrowthSearch
@@ -67,9 +68,10 @@ class CounterexampleSearch:
     def __init__(self, runner: TrialRunner, error_rate: float, seed: int, most_instances: float) -> None:
         self.runner, self.space, self.neighbourhood = runner, runner.query.space, runner.neighbourhood
         self.confirmation = ConfirmationTest(runner, error_rate)
-        self.random, self.most_instances = Random(seed), most_instances
+        self._seed, self.random, self.most_instances = seed, Random(seed), most_instances
         self.find: Refutation | None = None
-        self.made_the_effort = False
+        self.made_the_effort, self.further_work = False, 0.0
+        self._excesses: list[ExcessSearch] = []
         self._seen: set[str] = set()
         self._leads: list[tuple[Point, str]] = []
         self.linear_regret: dict[str, LinearRegretSearch] = {}
@@ -177,6 +179,9 @@ class CounterexampleSearch:
         )
         chances = [ConstantChanceSearch(runner, best, claim) for claim in suiting(ConstantChanceSearch.suits)]
         add(shares.constant_chance, [each.step for each in chances], _WAIT)
+        compared = suiting(ExcessSearch.suits) if runner.query.tests_another_policy else []
+        self._excesses = [ExcessSearch(runner, best, claim, self._seed) for claim in compared]
+        add(shares.excess, [each.step for each in self._excesses])
         last_steps = [each.finish for each in growths] + [each.finish for each in chances]
         last_steps += [partial(try_a_smaller_delta, runner, best, claim) for claim in claims]
         return heuristics, [*last_steps, self._small_rates.finish]
@@ -195,6 +200,8 @@ class CounterexampleSearch:
                 return
             has_more = self._idle < _IDLE_TURNS_TO_END or runner.held_back_a_job
             tried_enough = runner.instances >= self.most_instances
+            if not tried_enough:
+                self._follow_excesses(effort * _EFFORTS_FOR_A_FORECAST)
             self.made_the_effort = self.most_instances == math.inf or tried_enough or not has_more
             for finish in () if tried_enough else last_steps:
                 finish()
@@ -218,6 +225,14 @@ class CounterexampleSearch:
             runs = runner.runs
             self._take_turn(heuristics)
             self._idle = 0 if runner.runs > runs else self._idle + 1
+
+    def _follow_excesses(self, work: float) -> None:
+        """A policy that is losing ground to the theorem's own needs up to this much more work to be unrefuted."""
+        runner, before = self.runner, self.runner.work
+        usual_most, runner.most_work, self.further_work = runner.most_work, before + work, work
+        for search in self._excesses:
+            search.finish()
+        runner.most_work, self.further_work = usual_most + runner.work - before, 0.0
 
     def _suspects(self) -> list[tuple[str, Trial]]:
         return [(claim, trial) for claim in self.best_trials.claims for trial in self.best_trials.suspects(claim)]
@@ -273,8 +288,7 @@ class CounterexampleSearch:
         return work <= max(allowance, self.runner.work / 4 * self.runner.job_scale) and self.runner.fits(work)
 
     def _least_work(self, point: Point, runs: float = 0) -> float:
-        cost_model = self.runner.cost_model
-        return cost_model.cost_at(point)(max(cost_model.fewest_runs, int(runs)))
+        return self.runner.cost_model.least_work(point, runs)
 
     def _explore(self, claim: str) -> None:
         allowance = self._allowance(claim)

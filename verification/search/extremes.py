@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from ...bounds.errors import InputError
 from ..spaces.parameters import Point
-from ..spaces.space import HORIZON
 from .regret_growth import TWO_ARMS
 from .runner import TrialRunner
 from .trials import Candidate
@@ -31,22 +30,16 @@ def extremes(runner: TrialRunner, claim: str) -> Iterator[tuple[Candidate, float
             point = space.point({**base, **extreme})
             if not any(point[name] != start[name] for name in extreme if name in space.free(point)):
                 continue
-            if candidate := runner.candidate(point if "horizon" in extreme else _longest(runner, point, _FIRST_WORK)):
-                least = runner.cost_model.cost_at(candidate.point)(runner.cost_model.fewest_runs)
+            look = point if "horizon" in extreme else runner.longest_within(_FIRST_WORK * runner.job_scale, point)
+            if candidate := runner.candidate(look):
+                least = runner.cost_model.least_work(look)
                 yield candidate, max(2 * _FIRST_WORK, min(least, _MOST_FIRST_WORK)) * runner.job_scale
             if share and 0 < _share_of_stated_bound(runner, runner.candidate(point), claim) < share / _MUCH_LOWER:
                 behind.append(point)
     for work in _LATER_WORK:
         for point in behind:
-            if candidate := runner.candidate(_longest(runner, point, work)):
+            if candidate := runner.candidate(runner.longest_within(work * runner.job_scale, point)):
                 yield candidate, work
-
-
-def _longest(runner: TrialRunner, point: Point, work: float) -> Point:
-    """The point at the longest horizon at which this work pays for a first look, unless the horizon is held."""
-    cost_model, work = runner.cost_model, work * runner.job_scale
-    within = (n for n in HORIZON.values if cost_model.cost_at({**point, "horizon": n})(cost_model.fewest_runs) <= work)
-    return runner.query.space.point({**point, "horizon": max(within, default=1)})
 
 
 def _share_of_stated_bound(runner: TrialRunner, candidate: Candidate | None, claim: str) -> float:

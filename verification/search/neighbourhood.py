@@ -38,6 +38,14 @@ class Neighbourhood:
         drawn = [parameter for parameter in self._drawn if random.random() >= share_kept]
         return self.space.point({parameter.name: parameter.draw(random) for parameter in drawn})
 
+    def moved(self, point: Point, values: Point) -> Point:
+        """The point with those of these values that are on the grid."""
+        parameters = self.space.parameters
+        on_grid = {
+            name: value for name, value in values.items() if name in parameters and value in parameters[name].values
+        }
+        return self.space.point({**point, **on_grid})
+
     def neighbour(self, point: Point, random: Random) -> Point:
         parameters, names, moved = self.space.parameters, self.space.free(point), dict(point)
         weights = [2 if parameters[name].ordered else 1 for name in names]

@@ -83,10 +83,7 @@ class GrowthSearch:
             return False
         self._leads.remove(lead)
         candidate = runner.candidate(lead.point)
-        if candidate and candidate.key not in self._seen and (trial := runner.trial(candidate, self._claim)):
-            runner.run(trial, runs)
-            if self._claim in trial.ratios:
-                self._best.keep_if_best(trial, self._claim)
+        if candidate and candidate.key not in self._seen and (trial := self._best.play(candidate, self._claim, runs)):
             self._follow(trial, lead)
         return True
 

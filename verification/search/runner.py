@@ -6,17 +6,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from ...algorithms.engine.engine import Engine
 from ...algorithms.engine.kernels import Floats
 from ...algorithms.engine.threads import OutOfTime
 from ...bounds.errors import AssumptionError, BoundaryError, InputError, UserCodeError
 from ...bounds.replay import command, command_text
+from ..checks.base import Check
 from ..checks.rates import RateCheck
 from ..experiment import Experiment
 from ..output.progress import Meter
 from ..spaces.parameters import Point
 from ..spaces.query import TheoremQuery
+from ..spaces.space import HORIZON
 from ..tilting.sampler import TiltedSampler
 from .cost_model import BUILDING, STARTING, CostModel
 from .neighbourhood import Neighbourhood
@@ -112,6 +115,11 @@ class TrialRunner:
             return None
         return Candidate(point, options, applied, open_claims, tilted)
 
+    def longest_within(self, work: float, point: Point) -> Point:
+        """The point at the longest horizon at which this work pays for a first look, unless the horizon is held."""
+        within = (n for n in HORIZON.values if self.cost_model.least_work({**point, "horizon": n}) <= work)
+        return self.query.space.point({**point, "horizon": max(within, default=1)})
+
     def fresh_seed(self) -> int:
         self._last_seed = (self._last_seed + 1) % 2**64
         return self._last_seed
@@ -121,25 +129,16 @@ class TrialRunner:
 
         None if the policy is not defined on the instance, or if its runs are to be tilted and cannot be.
         """
-        self.work += BUILDING
         keywords = {**self.query.asked, **candidate.options, **({"claim": claim} if claim else {})}
-        started, started_computing = time.time(), time.thread_time()
         try:
-            experiment = Experiment(self.query.named, **keywords, seed=self.fresh_seed() if seed is None else seed)
-            for job in experiment.jobs:
-                job.compile()
+            experiment = self._compiled(keywords, self.fresh_seed() if seed is None else seed)
         except InputError as refusal:
             self.first_refusal = self.first_refusal or refusal
             return None
-        sampler = _compiled_sampler(experiment) if candidate.is_tilted else None
-        if time.thread_time() - started_computing > _SURELY_COMPILING:
-            # As in `verify`, compiling does not count against the seconds.
-            self.deadline += time.time() - started
+        with self._compiling():
+            sampler = _compiled_sampler(experiment) if candidate.is_tilted else None
         own = CostModel.of(experiment.jobs, self.query.theorem.game.is_stochastic)
         self._cost_model = replace(self._cost_model or own, plain_python=own.plain_python)
-        if experiment.noise_audit:
-            # The probe costs more than most trials do, so the search asks for it where a verdict rests on it.
-            experiment.noise_audit.probes_first = False
         # What can be checked may differ between instances: rounding swamps coverage only at some sizes.
         checked = {check.claim.name for check in experiment.checks}
         candidate = replace(candidate, open_claims=candidate.open_claims & checked)
@@ -147,6 +146,39 @@ class TrialRunner:
         if candidate.is_tilted:
             return TiltedTrial(candidate, experiment, cost, sampler=sampler) if sampler else None
         return Trial(candidate, experiment, cost)
+
+    def reference(self, candidate: Candidate, claim: str, runs: int) -> Check | None:
+        """The claim's check after runs of the theorem's own policy, or None if that cannot play the instance."""
+        keywords = self.query.for_its_own_policy({**self.query.asked, **candidate.options, "claim": claim})
+        try:
+            experiment = self._compiled(keywords, self.fresh_seed())
+        except InputError:
+            return None
+        cost = CostModel.of(experiment.jobs, self.cost_model.is_stochastic).cost_on(experiment.instance)
+        runs = max(cost.fewest_runs, min(runs, cost.runs_for(self.cost_model.least_work(candidate.point))))
+        with naming_the_instance(Trial(candidate, experiment, cost), runs):
+            experiment.run_until(runs, self.engine, self.deadline)
+        self.work += STARTING + cost(runs)
+        return experiment.checks[0]
+
+    def _compiled(self, keywords: dict[str, Any], seed: int) -> Experiment:
+        self.work += BUILDING
+        with self._compiling():
+            experiment = Experiment(self.query.named, **keywords, seed=seed)
+            for job in experiment.jobs:
+                job.compile()
+        if experiment.noise_audit:
+            # The probe costs more than most trials do, so the search asks for it where a verdict rests on it.
+            experiment.noise_audit.probes_first = False
+        return experiment
+
+    @contextmanager
+    def _compiling(self) -> Iterator[None]:
+        """As in `verify`, compiling does not count against the seconds."""
+        started, started_computing = time.time(), time.thread_time()
+        yield
+        if time.thread_time() - started_computing > _SURELY_COMPILING:
+            self.deadline += time.time() - started
 
     def run(self, trial: Trial, runs: int) -> None:
         """Bring the trial to this many runs."""

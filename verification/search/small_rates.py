@@ -110,7 +110,4 @@ class SmallRateSearch:
         if not candidate or claim not in candidate.open_claims or (claim, candidate.key) in self._seen:
             return None
         self._seen.add((claim, candidate.key))
-        if trial := self.runner.trial(candidate, claim):
-            self.runner.run(trial, trial.cost.fewest_runs)
-            self._best.keep_if_best(trial, claim)
-        return trial
+        return self._best.play(candidate, claim)

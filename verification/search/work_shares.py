@@ -17,13 +17,14 @@ class WorkShares(NamedTuple):
     growth: float = 2
     steady_loss: float = 3
     constant_chance: float = 3
+    excess: float = 5
 
 
 WORK_SHARES = {
     (False, False): WorkShares(),
     (False, True): WorkShares(steady_loss=5),
     # A run in which exponential weights overflow takes most of a plain policy's effort, so it needs an adversary.
-    (True, False): WorkShares(long_runs=14, extremes=6, growth=7),
-    (True, True): WorkShares(long_runs=1, extremes=6, growth=7, steady_loss=10),
+    (True, False): WorkShares(long_runs=14, extremes=6, growth=7, excess=14),
+    (True, True): WorkShares(long_runs=1, extremes=6, growth=7, excess=14, steady_loss=10),
 }
 """By whether the policy is plain Python, and whether the game is stochastic."""

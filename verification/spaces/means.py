@@ -51,10 +51,11 @@ class Means(SpacePart):
         return set() if point["source"] == "means" else {"profile", "mean", "gap", "best place"}
 
     def extremes(self) -> Sequence[Point]:
-        """The best of many arms comes last, for long enough that missing it shows; and gaps of two sizes."""
+        """The best of many arms comes last; gaps of two sizes; and two arms that a long run barely tells apart."""
         apart = {"source": "means", "mean": 0.0, "gap": 1.0}
         many = [{**apart, "arms": arms, "best place": "last", "horizon": 500 * arms} for arms in (20, 40, 200)]
-        return [*many, {**apart, "arms": 3, "profile": VERY_CLOSE, "horizon": 300_000}]
+        alike = {"source": "means", "arms": 2, "mean": 0.5, "gap": 0.003, "horizon": 100_000}
+        return [*many, {**apart, "arms": 3, "profile": VERY_CLOSE, "horizon": 300_000}, alike]
 
     def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
         if point["source"] == "means":

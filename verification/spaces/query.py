@@ -51,6 +51,17 @@ class TheoremQuery:
         """The claims, with a joint claim taken apart."""
         return list(dict.fromkeys(part for claim in self.claims for part in claim.parts))
 
+    @property
+    def tests_another_policy(self) -> bool:
+        """Than the one that the theorem is about."""
+        return "base" in self.asked or self.asked.get("policy") not in (None, self.theorem.policy_played)
+
+    def for_its_own_policy(self, keywords: Mapping[str, Any]) -> dict[str, Any]:
+        """These keywords of `verify`, without the user's policy and the parameters that only it has."""
+        tuned = {symbol.name for symbol in self.theorem.tuning}
+        params = {name: value for name, value in read_params(keywords.get("params")).items() if name in tuned}
+        return {**keywords, "policy": None, "base": None, "base_regret": None, "params": params}
+
     def claim(self, name: str) -> Claim:
         return next(claim for claim in self.claims if claim.name == name)
 

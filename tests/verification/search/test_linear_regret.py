@@ -5,7 +5,6 @@ import pytest
 import stress_subjects as subjects
 from regretproof.algorithms.engine.engine import Engine
 from regretproof.verification import stress, verify
-from regretproof.verification.commands import stress as stress_command
 from regretproof.verification.search.counterexample_search import CounterexampleSearch
 from regretproof.verification.search.linear_regret import LinearRegretSearch
 from regretproof.verification.search.runner import TrialRunner
@@ -22,8 +21,7 @@ def after_looks(theorem, looks, **keywords):
     return search
 
 
-def test_a_rare_lock_on_is_inconclusive_with_the_command_that_settles_it(monkeypatch):
-    monkeypatch.setattr(stress_command, "SECONDS", 600)
+def test_a_rare_lock_on_is_inconclusive_with_the_command_that_settles_it():
     result = stress("ucb1", policy="index:mean + 1.29/sqrt(pulls)", seconds=600, workers=1)
     shown = " ".join(repr(result).split())
     assert result.verdict == "inconclusive" and "still losing" in shown and "To settle" in shown

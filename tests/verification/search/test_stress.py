@@ -108,8 +108,7 @@ def test_overflow_at_a_long_horizon_is_reported_with_its_place(command):
     assert code == 4 and again.splitlines()[0] == message.splitlines()[0]
 
 
-def test_a_plain_policy_against_an_adversary_gets_a_run_long_enough_to_overflow(monkeypatch):
-    monkeypatch.setattr(stress_command, "SECONDS", CALM["seconds"])
+def test_a_plain_policy_against_an_adversary_gets_a_run_long_enough_to_overflow():
     assert assert_unrefuted("exp3", policy=subjects.Exp3, **CALM).effort.longest_horizon >= 10**6
 
 
@@ -152,7 +151,6 @@ def test_a_search_that_the_clock_cuts_short_is_inconclusive(effort):
 
 def test_the_search_ends_with_its_effort_however_slow_the_machine(monkeypatch):
     monkeypatch.setattr(cost_model, "_COMPILED_EFFORT", 0.3)
-    monkeypatch.setattr(stress_command, "SECONDS", CALM["seconds"])
     quick, play = stress("exp3-ix", **CALM), Engine.play
     monkeypatch.setattr(Engine, "play", lambda *given: (time.sleep(0.02), play(*given))[1])
     slow = stress("exp3-ix", **CALM)
