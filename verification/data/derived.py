@@ -24,6 +24,7 @@ _MANY = 8
 """Of pulls or rounds: enough to rule out chance."""
 _NEAR = 0.1
 """How far a total of distinct users may lie from the sum of its parts."""
+_UNEVEN = 1.25
 _MOST_SUBTOTALS, _LAST_ROWS = 3, 10_000
 _ARM_MARK = "(arm)"
 
@@ -131,7 +132,9 @@ def _judge_counts(place: int, names: list[str], counts: Floats, sizes: NDArray[n
     total = others.sum(axis=1)
     # A total may count users once who are in several rows, or count those who are in none.
     if is_at_an_end and (
-        (own >= others.max(axis=1)).all() and own[0] > 0.75 * total[0] if is_summary else _counts_users_once(own, total)
+        (own >= others.max(axis=1)).all() and own[0] > 0.75 * total[0]
+        if is_summary
+        else _counts_users_once(own, others)
     ):
         return "is about as large as the others together", False
     # Arms of one size may have the mean's successes by chance.
@@ -161,13 +164,15 @@ def _groups(place: int, names: list[str], named: list[int]) -> Iterator[tuple[st
             yield f"the {count} rows {side} it", beside[:count]
 
 
-def _counts_users_once(own: Floats, total: Floats) -> bool:
-    """Whether the row falls a little short of the total, in a way that the big arm of an even split seldom does."""
+def _counts_users_once(own: Floats, others: Floats) -> bool:
+    """Whether the row falls a little short of their total, in a way that the big arm of an even split seldom does."""
+    total = others.sum(axis=1)
     trials, successes = total - own
     if not (0 <= successes <= trials <= _NEAR * total[0] and own[1] > 0):
         return False
     has_the_pooled_rate = abs(successes - trials * total[1] / total[0]) < np.sqrt(2 * total[1]) / 8
-    return bool(has_the_pooled_rate or trials > 3 * np.sqrt(2 * total[0]))
+    is_uneven = others[0].max() > _UNEVEN * others[0].min()
+    return bool(has_the_pooled_rate or is_uneven or trials > 3 * np.sqrt(2 * total[0]))
 
 
 def drop_last_totals(grid: Grid, arm: Column, most: int = HEAD_ROWS) -> None:

@@ -25,12 +25,14 @@ from .vocabulary import (
     FAILURES,
     GAIN,
     INCUMBENT,
+    MONTHS,
     ONE_OF_A_SERIES,
     REWARD,
     SUCCESSES,
     SUMMARY,
     TRIALS,
     is_a,
+    numbered_clock,
     tidy,
 )
 
@@ -160,6 +162,9 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
         return _columns_of_mapping(value, source, with_index)
     if hasattr(value, "iloc"):
         frame = value.to_frame(name=value.name or "") if value.ndim == 1 else value
+        if not with_index and hasattr(frame.index, "start_time"):
+            # A period is written in many ways, and its first day in one.
+            frame = frame.to_timestamp()
         # A log's unnamed numbers are only its rows' former places, while counts may have their arms there.
         has_counts = value.ndim > 1 and any(is_a(TRIALS, str(name)) for name in frame.columns)
         is_renumbered = has_counts and not np.array_equal(frame.index, np.arange(len(frame)))
@@ -264,9 +269,11 @@ def _clock_of(index: Any) -> Any:
 
 
 def _is_a_time(label: Any) -> bool:
-    """A date, or a round's number in text, as 7 or Round 7."""
-    numbered = isinstance(label, str) and re.fullmatch(r"(\D*?)\W*\d+", label)
-    return bool(DATE.fullmatch(str(label)) or (numbered and (not numbered[1] or is_a(CLOCK, numbered[1]))))
+    """A date, a month, or a round's number in text, as 7 or Round 7."""
+    is_month = bool(re.fullmatch(rf"(?i)(?:{MONTHS})[a-z]*", str(label)))
+    return bool(
+        DATE.fullmatch(str(label)) or is_month or (isinstance(label, str) and numbered_clock(label) is not None)
+    )
 
 
 def _is_text(index: Any) -> bool:

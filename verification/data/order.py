@@ -87,7 +87,7 @@ def _readings(cells: list[str]) -> list[list[Any]]:
     readings: list[list[Any]] = []
     cells = list(map(as_english_date, cells))
     if dates := list(filter(DATE.fullmatch, cells)):
-        for day_first in (False,) if dates[0][:4].isdigit() else (False, True):
+        for day_first in _orders_of_day_and_month(dates):
             with suppress(ValueError, OverflowError):
                 readings.append(
                     [parse(cell, default=_ANY_LEAP_YEAR, dayfirst=day_first, ignoretz=True) for cell in dates]
@@ -101,6 +101,13 @@ def _readings(cells: list[str]) -> list[list[Any]]:
     parts = (sorted(re.findall(r"\d{1,18}", cell.replace(",", "")), key=lambda part: len(part) != 4) for cell in cells)
     numbers = (tuple(map(int, each)) for each in parts)
     return readings or [list(filter(None, numbers))]
+
+
+def _orders_of_day_and_month(dates: list[str]) -> list[bool]:
+    """Whether the day may come first, and may not. The parser would swap the two for any one date that needs it."""
+    pairs = [found.groups() for each in dates if (found := re.match(r"(\d\d?)[-/.](\d\d?)[-/.]", each))]
+    orders = [day_first for day_first in (False, True) if all(int(pair[day_first]) <= 12 for pair in pairs)]
+    return [False] if dates[0][:4].isdigit() else orders or [False, True]
 
 
 def as_english_date(cell: str) -> str:

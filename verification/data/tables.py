@@ -16,7 +16,7 @@ from .options import ReadOptions
 from .order import out_of_order
 from .running import are_running_figures
 from .summary_rows import check_end_rows, drop_totals
-from .vocabulary import CLOCK, DATE, is_a
+from .vocabulary import CLOCK, DATE, is_a, numbered_clock
 
 _ROUND_NUMBER = re.compile(r"\D*(?:\d+|0?[.,]0*\d|\d*[.,]\d[59]|\d*[.,]\d\d?[27]5|[1-9]\d*[.,]\d)(?:(?<=[.,]\d)0)?\D*")
 """A number such as people name an arm by: 10, 0.02, 2.5, 0.25, $19.99."""
@@ -92,8 +92,8 @@ def _may_be_rewards(grid: Grid, column: Column, options: ReadOptions) -> bool:
 def _may_be_rounds(columns: list[Column], rows: int) -> bool:
     """Whether the columns are named by dates or rounds, or have no names and far outnumber the rows."""
     ends = columns[0].name, columns[-1].name
-    stems = {re.sub(r"\W*\d+$", "", name.replace("_", " ")) for name in ends if name[-1:].isdigit()}
-    are_rounds = len(stems) == 1 and all(len(stem) > 1 and is_a(CLOCK, stem) for stem in stems) and len(columns) > 1
+    clocks = {numbered_clock(name) for name in ends if name[-1:].isdigit()}
+    are_rounds = len(clocks) == 1 and all(len(clock or "") > 1 for clock in clocks) and len(columns) > 1
     is_wide = len(columns) > max(_MANY_ARMS, 4 * rows) and not any(name[:1].isalpha() for name in ends)
     # A time of day may well be an arm.
     return are_rounds or is_wide or all(DATE.fullmatch(name) and ":" not in name[:3] for name in ends)

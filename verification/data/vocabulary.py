@@ -24,6 +24,12 @@ def are_neighbours(name: str, other: str) -> bool:
     return bool(name and other) and name[:-1] == other[:-1] and abs(ord(name[-1]) - ord(other[-1])) == 1
 
 
+def numbered_clock(label: str) -> str | None:
+    """What a label such as `Round 7` or `day_7` counts, or "" for a bare 7. None for any other."""
+    numbered = re.fullmatch(r"(\D*?)[\W_]*\d+", label)
+    return numbered[1] if numbered and (not numbered[1] or is_a(CLOCK, numbered[1])) else None
+
+
 def negates(name: str, other: str) -> bool:
     negated = re.fullmatch(r"(?:no |not |non ?|un)(.+)", key(name))
     return bool(negated and negated[1].removesuffix("s") == key(other).removesuffix("s"))
@@ -95,7 +101,8 @@ _INCUMBENT = (
     "controls?|ctrl|ctl|cntrl|standard of care|default|baseline|old|original|current|existing|"
     "legacy|incumbent|champion|status quo|hold ?out|holdback|safe|placebo|untreated|"
     "unexposed|not exposed|no treatment|(?:usual|standard) care|sham|reference|"
-    "contr[oô]le|controllo|témoin|kontroll(?:e|gruppe)|контроль|对照组"
+    r"contr[oô]le|control(?:lo|e?gr\w+)|originale|témoin|kontrol\w*|контрол\w*|[对對対]照[组組群]|控制[组組]|"
+    "コントロール|대조군"
 )
 INCUMBENT = re.compile(rf"(?:{_INCUMBENT})(?: .*)?")
 LIKELY_DEFAULT = re.compile(rf"(?:{_INCUMBENT})(?: (?:arm|group|variant|version|page|design|model|policy))?")
@@ -123,7 +130,8 @@ CYCLE = re.compile(r"hour|(?:week)?day|week|month|quarter")
 REMARKS = re.compile(r"notes?|comments?|remarks?|description")
 TOTAL = re.compile(
     r"(?:grand |sub ?|row |column )?(?:totals?|sum|average|avg|mean|median)|overall|all|all (?:arms|variants|groups)|"
-    r"summe|gesamt|insgesamt|mittelwert|durchschnitt|totale|totaal|somme|suma|moyenne|итого|合计|合計"
+    r"summe|gesamt(?:ergebnis)?|insgesamt|mittelwert|durchschnitt|total[et]|(?:eind)?totaal|somme|suma|moyenne|"
+    r"toplam|razem|yhteensä|celkem|итого|合计|合計"
 )
 SUMMARY = re.compile(rf"(?:.* )?(?:{TOTAL.pattern})(?: .*)?")
 """It has a total's word somewhere, as `All users` and `A Average` do. So may an arm's name."""
@@ -168,8 +176,9 @@ DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.
 
 MISSING = frozenset(("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "#n/a", "\\n", "-", "–", "—", ".", "?"))
 PLACEHOLDER = re.compile(
-    r"(?i)[(<\[](?:[^\W\d]| ){3,}[)>\]]|-{2,}|not[ _](?:set|assigned|enrolled|in[ _]\w+)|unassigned|undefined|unknown|"
-    r"excluded|unspecified|[$_]*multiple(?:[ _]exposures)?_*|"
+    r"(?i)[(<\[](?:[^\W\d]| ){3,}[)>\]]|-{2,}|not[ _](?:set|in[ _]\w+)|no[ _](?:variant|group|bucket|arm)|"
+    r"(?:not[ _]|un|in)(?:assigned|enrolled|bucketed|allocated|eligible|randomi[sz]ed)|"
+    r"undefined|unknown|missing|excluded|unspecified|[$_]*multiple(?:[ _]exposures)?_*|"
     r"[$_]+\w*n(?:ull|one)[$_]*|n\.a\.|ᴺᵁᴸᴸ|∅|#(?:nv|\w+/\w!?|[¡¿]?[^\W\d]+[!?])"
 )
 """What exports write for a missing label: words in brackets, such as (not set), or an error, such as #REF!."""

@@ -95,7 +95,7 @@ BAD_COUNTS = {
     "two kinds of success": ("arm,views,clicks,orders\nOld,100,9,1\nNew,100,8,2\n", "--columns"),
     "an arm twice": (COUNTS + "Old,5,1\n", "row 4.*'Old' occurs again"),
     "no numbers in the last row": (COUNTS + "Bold,,\n", "row 4, column 2 .*empty"),
-    "a sum under another name": (COUNTS + "Yhteensä,13300,1346\n", "the sum of the others"),
+    "a sum under another name": (COUNTS + "Összesen,13300,1346\n", "the sum of the others"),
     "a subtotal below its rows": (COUNTS + "Bold,700,80\nTreated,1500,176\n", "row 5.*the 2 rows above"),
     "a subtotal above its rows": (COUNTS + "Buttons,1500,176\nRed,700,80\nBlue,800,96\n", "row 4.*the 2 rows below"),
     "a total that is no sum": (COUNTS + "Total,13000,1346\n", "not the sum"),

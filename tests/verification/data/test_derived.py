@@ -277,3 +277,8 @@ def test_subtotals_that_bear_only_their_arms_names_are_no_pulls(saved, footer):
 
 def test_arms_that_always_pay_the_same_have_no_subtotals():
     assert list(read_data(log=[("A", 0.5), ("B", 0.25)] * 6).means) == [0.5, 0.25]
+
+
+def test_a_near_sum_of_uneven_arms_is_asked_about_under_any_label():
+    with pytest.raises(InputError, match="about as large as the others together"):
+        read_data(counts={"Control": (2000, 200), "B": (1000, 150), "Összesen": (2800, 340)})

@@ -146,3 +146,23 @@ def test_dates_under_any_name_show_the_order(saved, labels):
     assert len(read_data(rewards=saved(table("ds", labels)), columns="A,B").table) == 5
     with pytest.raises(InputError, match="out of order"):
         read_data(rewards=saved(table("ds", labels[::-1])), columns="A,B")
+
+
+@pytest.mark.parametrize(
+    "index", [*(pd.period_range("2024-01-01", periods=4, freq=each) for each in "DWQY"), ["Jan", "Feb", "Mar", "Apr"]]
+)
+def test_a_frame_whose_periods_run_backwards_is_asked_about(index):
+    frame = pd.DataFrame({"control": [0.1, 0.4, 0.2, 0.7], "B": [0.9, 0.3, 0.6, 0.5]}, index=index)
+    assert read_data(rewards=frame).table.tolist() == frame.to_numpy().tolist()
+    with pytest.raises(InputError, match="run backwards"):
+        read_data(rewards=frame[::-1])
+
+
+@pytest.mark.parametrize("year", ["", "2024"])
+def test_all_dates_have_their_day_and_month_in_one_order(saved, year):
+    def table(*days):
+        return saved("date,A,B\n" + "".join(f"{day}.{year},0.{row % 3},0.{row % 2}\n" for row, day in enumerate(days)))
+
+    assert len(read_data(rewards=table("30.03", "31.03", "01.04", "02.04")).table) == 4
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=table("01.04", "02.04", "30.03", "31.03"))

@@ -61,3 +61,14 @@ def test_none_beside_lettered_arms_is_not_taken_for_the_default():
 def test_an_arm_that_is_named_against_the_control_is_not_the_default_unasked(name):
     with pytest.raises(InputError, match="may be the default arm"):
         read_data(counts={name: (1000, 130), "Main": (1100, 120)})
+
+
+@pytest.mark.parametrize("name", ["Kontrol", "Kontrollgrupp", "Controlegroep", "CONTROLGROUP", "Контрольная", "対照群"])
+def test_a_control_is_known_by_its_stem_in_other_languages(name):
+    assert default_among("deney", name) == name
+
+
+@pytest.mark.parametrize("name", ["not bucketed", "unallocated", "ineligible", "no_group", "missing"])
+def test_users_outside_the_test_are_no_arm(name):
+    with pytest.raises(InputError, match="the arm is missing"):
+        default_among("Control", "B", name)
