@@ -1,7 +1,7 @@
 """The search: several ways of choosing the next runs, which take turns by the work that each has used."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,33 +14,27 @@ from ...bounds.model import TOGETHER
 from ..checks.base import Check
 from ..checks.rates import EveryRunCheck, JointCheck
 from ..spaces.parameters import Point
-from ..spaces.space import HORIZON
 from .best_trials import BestTrials
 from .confirmation import ConfirmationTest, Refutation, shrunk
 from .constant_chance import ConstantChanceSearch, try_a_smaller_delta
 from .excess import ExcessSearch
 from .extremes import extremes
 from .linear_regret import LinearRegretSearch
+from .local_search import LocalSearch
 from .regret_growth import GrowthSearch
 from .runner import TrialRunner
 from .small_rates import SmallRateSearch
-from .tightness import allowed_failure_rate
-from .trials import Candidate, Trial
+from .trials import Trial
 from .visibility import VisibilityTest
 from .work_shares import WORK_SHARES
 
-_FIRST_ALLOWANCE = 0.008
 _DRAWS_TO_BEGIN = 300
 _TRIALS_TO_BEGIN = 10
 _PATIENT_TURNS = 15
 _IDLE_TURNS_TO_END = 300
-_RUNS_FOR_A_MEAN = 128
-_FAILURES_FOR_A_RATE = 30
-_FAILURES_TO_NOTICE = 3
 _WORK_TO_OPEN = 0.1
 """A claim that has been vacuous on every instance for this long gets fewer turns."""
 _QUICK_CONFIRMATION = 0.3
-_CLOSE_ENOUGH = 0.01
 _TURNS_TO_SHARPEN = 100
 _MOST_WORK_TO_SHARPEN = 3.0
 _LEADS = 6
@@ -63,23 +57,22 @@ class _Heuristic:
 
 
 class CounterexampleSearch:
-    """A stochastic local search that keeps the best trial of each claim in each stratum."""
+    """It shares the effort among its heuristics, and settles the suspects that they find."""
 
     def __init__(self, runner: TrialRunner, error_rate: float, seed: int, most_instances: float) -> None:
-        self.runner, self.space, self.neighbourhood = runner, runner.query.space, runner.neighbourhood
+        self.runner, self.space = runner, runner.query.space
         self.confirmation = ConfirmationTest(runner, error_rate)
-        self._seed, self.random, self.most_instances = seed, Random(seed), most_instances
+        self._seed, self.most_instances = seed, most_instances
         self.find: Refutation | None = None
         self.made_the_effort, self.further_work = False, 0.0
         self._excesses: list[ExcessSearch] = []
-        self._seen: set[str] = set()
         self._leads: list[tuple[Point, str]] = []
         self.linear_regret: dict[str, LinearRegretSearch] = {}
-        self._cheapest: dict[str, float] = {}
-        self._idle, self._long_points = 0, self._long_horizons()
-        self.first = self._first_trial()
+        self._idle, random = 0, Random(seed)
+        self.first = self._first_trial(random)
         checks = self.first.experiment.checks
         self.best_trials = BestTrials((check.claim.name for check in checks), self.confirmation)
+        self._local = LocalSearch(runner, self.best_trials, self.first, random, self._keep_if_best, self._growth)
         query, player = runner.query, self.first.experiment.player
         if not (player.uses_delta or player.own_code or query.theorem.rests_on("delta", query.parts)):
             self.space.held["delta"] = runner.query.usual.delta
@@ -88,9 +81,9 @@ class CounterexampleSearch:
         usual = self._small_rates.usual, self.first.candidate.point
         self.visibility = VisibilityTest(self.best_trials, self.confirmation, usual)
 
-    def _first_trial(self) -> Trial:
+    def _first_trial(self, random: Random) -> Trial:
         """A trial of the usual instance, or else of any. Where all are refused, the first refusal is raised."""
-        drawn = (self.neighbourhood.random_point(self.random) for _ in range(_DRAWS_TO_BEGIN))
+        drawn = (self.runner.neighbourhood.random_point(random) for _ in range(_DRAWS_TO_BEGIN))
         points = chain([self.space.point({})], drawn)
         for candidate in islice(filter(None, map(self.runner.candidate, points)), _TRIALS_TO_BEGIN):
             if trial := self.runner.trial(candidate):
@@ -112,8 +105,7 @@ class CounterexampleSearch:
         """The first counterexample that is confirmed, as it is."""
         with suppress(OutOfTime):
             while self._leads and not self.find:
-                point, claim = self._leads.pop()
-                self._try(self.runner.candidate(point), claim, max(self._allowance(claim), 2 * self._least_work(point)))
+                self._local.retry(*self._leads.pop())
             self._search(stages)
         return self.find
 
@@ -128,7 +120,7 @@ class CounterexampleSearch:
         self.visibility.doubts.clear()
         self._small_rates.restart(tilted_leads)
         self.runner.query, self.find, self.made_the_effort = self.runner.query.revised(**statement), None, False
-        self._seen.clear()
+        self._local.restart()
 
     def _sharpest(self, find: Refutation) -> Trial:
         """A failure that is quicker to show, from a little more climbing. A narrow one leaves no room to shrink."""
@@ -137,7 +129,7 @@ class CounterexampleSearch:
         for _ in range(_TURNS_TO_SHARPEN):
             if cost <= _QUICK_CONFIRMATION / 4 or self.runner.work > last_work:
                 break
-            self._climb(claim)
+            self._local.climb(claim)
             for trial in self.best_trials.of(claim):
                 work = self.confirmation.work_for(trial, claim) if trial.ratios[claim].low > 1 else math.inf
                 if work < cost / 2 and work <= trial.cost(4 * trial.runs):
@@ -162,11 +154,15 @@ class CounterexampleSearch:
 
         add(shares.suspects, [self._follow_up])
         reach = _PLAIN_STOCHASTIC_REACH if is_plain and is_stochastic else _REACH
-        add(shares.long_runs, [partial(self._try_long_horizon, reach)], _WAIT)
+        add(shares.long_runs, [partial(self._local.try_long_horizon, reach)], _WAIT)
         for claim in claims:
-            steps = (self._explore, shares.random), (self._climb, shares.climbing), (self._deepen, shares.more_runs)
+            steps = (
+                (self._local.explore, shares.random),
+                (self._local.climb, shares.climbing),
+                (self._local.deepen, shares.more_runs),
+            )
             heuristics += [_Heuristic(partial(step, claim), share / len(claims), claim=claim) for step, share in steps]
-            step = partial(self._try_extreme, claim, extremes(runner, claim))
+            step = partial(self._local.try_extreme, claim, extremes(runner, claim))
             heuristics.append(_Heuristic(step, shares.extremes / len(claims), _WAIT / len(claims)))
         add(shares.joint_claim, [self._climb_joint_claim])
         add(shares.small_rates, [self._try_small_rate])
@@ -251,7 +247,7 @@ class CounterexampleSearch:
         """A test, once the runs so far foretell its cost well, and until then as many runs again; with its work."""
         test, doubling = self.confirmation.work_for(suspect, claim), suspect.cost(suspect.runs)
         if suspect.ratios[claim].low <= 1 or doubling < test / 10:
-            return doubling, partial(self._extend, suspect, 2 * suspect.runs)
+            return doubling, partial(self._local.extend, suspect, 2 * suspect.runs)
         return test, partial(self._confirm, suspect, claim)
 
     def _confirm(self, suspect: Trial, claim: str) -> None:
@@ -268,107 +264,19 @@ class CounterexampleSearch:
             if self.runner.work > before:
                 for passed in queue[:place]:
                     passed.work = passed.share * heuristic.work / heuristic.share
-                hopeless = heuristic.claim and heuristic.claim not in self._cheapest and heuristic.work > _WORK_TO_OPEN
+                hopeless = (
+                    heuristic.claim and not self._local.has_opened(heuristic.claim) and heuristic.work > _WORK_TO_OPEN
+                )
                 heuristic.work += (self.runner.work - before) * (10 if hopeless else 1)
                 return
 
-    @property
     def _growth(self) -> float:
         """A factor on the allowances. It grows while nothing gets run, in case only costly instances are left."""
         return 2.0 ** (self._idle // _PATIENT_TURNS)
 
-    def _allowance(self, claim: str) -> float:
-        """The work for one look at an instance. Each doubling is half as likely, and so gets the same total."""
-        unit = _FIRST_ALLOWANCE * self._growth
-        most = max(unit, self.runner.work / 8)
-        least = max(unit, min(most, 2 * self._cheapest.get(claim, math.inf)))
-        return min(most, max(least, unit / (1 - self.random.random()))) * self.runner.job_scale
-
-    def _affords(self, work: float, allowance: float) -> bool:
-        return work <= max(allowance, self.runner.work / 4 * self.runner.job_scale) and self.runner.fits(work)
-
-    def _least_work(self, point: Point, runs: float = 0) -> float:
-        return self.runner.cost_model.least_work(point, runs)
-
-    def _explore(self, claim: str) -> None:
-        allowance = self._allowance(claim)
-        usual = self.first.candidate
-        if usual.key not in self._seen and self._affords(self._least_work(usual.point), allowance):
-            self._try(usual, claim, allowance)
-            return
-        check = self.first.check(claim)
-        rate_for_each_delta = allowed_failure_rate(check) / self.first.experiment.instance.delta
-        # An event that merely fails or holds tells nothing until there are runs enough to see the rate allowed.
-        counts_failures = rate_for_each_delta > 0 and check.bound is None and self.random.random() < 0.8
-        for _ in range(50):
-            point = self.neighbourhood.random_point(self.random)
-            runs = _FAILURES_TO_NOTICE / (rate_for_each_delta * point["delta"]) if counts_failures else 0
-            horizons = [n for n in HORIZON.values if self._least_work({**point, "horizon": n}, runs) <= allowance]
-            if horizons and "horizon" in self.space.free(point):
-                point = {**point, "horizon": max(self.random.choices(horizons, k=2))}
-            if self._least_work(point, runs) <= allowance:
-                break
-        candidate = self.runner.candidate(point)
-        if horizons and not (candidate and claim in candidate.open_claims):
-            # Most bounds say something, and most assumptions hold, only from some horizon on.
-            candidate = self.runner.candidate(self.space.point({**point, "horizon": horizons[-1]}))
-        self._try(candidate, claim, allowance)
-
-    def _climb(self, claim: str) -> None:
-        allowance = self._allowance(claim)
-        parent = self.best_trials.promising(
-            claim, self.random, lambda trial: self._least_work(trial.candidate.point) <= allowance
-        )
-        if not parent or (parent.ratios[claim].ratio <= 0 and self.random.random() < 0.75):
-            self._explore(claim)
-            return
-        for _ in range(20):
-            point = self.neighbourhood.neighbour(parent.candidate.point, self.random)
-            if point != parent.candidate.point and self._least_work(point) <= 2 * allowance:
-                self._try(self.runner.candidate(point), claim, 2 * allowance)
-                return
-
-    def _try_extreme(self, claim: str, remaining: Iterator[tuple[Candidate, float]]) -> None:
-        # Each comes only once, so none is spent while jobs are kept small.
-        for candidate, allowance in islice(remaining, int(self.runner.job_scale == 1)):
-            self._try(candidate, claim, allowance)
-
     def _climb_joint_claim(self) -> None:
         if self.best_trials.of(TOGETHER):
-            self._climb(TOGETHER)
-
-    def _deepen(self, claim: str) -> None:
-        allowance = 8 * self._allowance(claim)
-
-        def worth_it(trial: Trial) -> bool:
-            tightness = trial.ratios[claim]
-            unsure = tightness.high - tightness.low > _CLOSE_ENOUGH or tightness.high == tightness.low
-            return unsure and trial.cost(trial.runs) <= allowance
-
-        if trial := self.best_trials.promising(claim, self.random, worth_it):
-            self._extend(trial, 2 * trial.runs)
-
-    def _try(self, candidate: Candidate | None, claim: str, allowance: float) -> None:
-        """A first look, and more runs for as long as the instance may be the best of its stratum."""
-        runner = self.runner
-        if not candidate or candidate.key in self._seen:
-            return
-        least = self._least_work(candidate.point)
-        for name in candidate.open_claims:
-            self._cheapest[name] = min(least, self._cheapest.get(name, math.inf))
-        # Where no claim can fail, a user's code still can.
-        if not ((claim in candidate.open_claims or runner.cost_model.plain_python) and self._affords(least, allowance)):
-            return
-        self._seen.add(candidate.key)
-        if not (trial := runner.trial(candidate)):
-            return
-        is_open = claim in trial.candidate.open_claims
-        allowance = min(allowance, max(2 * _FIRST_ALLOWANCE, runner.work / 4))
-        runs = min(_runs_for_a_look(trial.check(claim)), trial.cost.runs_for(allowance / 2)) if is_open else 0
-        runner.run(trial, max(runner.cost_model.fewest_runs, runs))
-        while is_open and self.best_trials.may_lead(trial, claim) and trial.cost(3 * trial.runs) <= 3 * allowance:
-            runner.run(trial, 3 * trial.runs)
-        self._keep_if_best(trial)
+            self._local.climb(TOGETHER)
 
     def _keep_if_best(self, trial: Trial) -> None:
         for claim in filter(self.best_trials.claims.__contains__, trial.ratios):
@@ -380,11 +288,6 @@ class CounterexampleSearch:
                 # One failed run is a counterexample, however it was come by.
                 self.find = self.find or self.confirmation.refutation_by(trial, claim, self.confirmation.next_error)
 
-    def _extend(self, trial: Trial, runs: int) -> None:
-        if self.runner.fits(trial.cost(runs - trial.runs)):
-            self.runner.run(trial, runs)
-            self._keep_if_best(trial)
-
     def _follow_up(self) -> None:
         """Take the suspect that is cheapest to confirm, and test it or give it more runs."""
         suspects = [(self.confirmation.work_for(trial, claim), claim, trial) for claim, trial in self._suspects()]
@@ -394,48 +297,19 @@ class CounterexampleSearch:
             # More runs may clear one that is too costly to confirm.
             cheapest = min((trial for _, _, trial in suspects), key=lambda trial: trial.cost(trial.runs), default=None)
             if cheapest and cheapest.cost(cheapest.runs) <= affordable / 40:
-                self._extend(cheapest, 2 * cheapest.runs)
+                self._local.extend(cheapest, 2 * cheapest.runs)
             return
         _, claim, trial = min(testable, key=lambda each: each[0] * (1 if each[2].ratios[each[1]].low > 1 else 4))
         self._next_step(trial, claim)[1]()
 
     def _try_small_rate(self) -> None:
         if self._small_rates.is_due or self._idle >= _PATIENT_TURNS:
-            self._small_rates.step(self._growth)
+            self._small_rates.step(self._growth())
 
     def _follow_growth(self, growth: GrowthSearch) -> None:
         allowance = max(_QUICK_CONFIRMATION, self.runner.work) * self.runner.job_scale
-        growth.step(lambda work: self._affords(work, allowance))
+        growth.step(lambda work: self._local.affords(work, allowance))
 
     def _seek_linear_regret(self, search: LinearRegretSearch) -> None:
         search.look()
         self.find = search.settle(2 * self.runner.work * self.runner.job_scale)
-
-    def _try_long_horizon(self, reach: float) -> None:
-        """The next long instance, if it costs at most `reach` times the work so far."""
-        point = next(self._long_points)
-        affordable = self._affords(self._least_work(point), reach * self.runner.work * self.runner.job_scale)
-        candidate = self.runner.candidate(point) if affordable else None
-        if candidate and candidate.key not in self._seen and (trial := self.runner.trial(candidate)):
-            self._seen.add(candidate.key)
-            self.runner.run(trial, self.runner.cost_model.fewest_runs)
-            self._keep_if_best(trial)
-
-    def _long_horizons(self) -> Iterator[Point]:
-        """Long instances. First come the largest gains and losses, where totals overflow and underflow soonest."""
-        plain = {"source": "means", "arms": 3, "noise": self.space.parameters["noise"].simplest, "contexts": 1}
-        gains, losses = {"gap": 1.0}, {"gap": 0.02, "default mean": 0.01}
-        for horizon, kinds in (30_000, (gains, losses)), (150_000, (gains,)), (10**6, (gains, losses)):
-            yield from (self.space.point({**plain, **extreme, "horizon": horizon}) for extreme in kinds)
-        for turn in count():
-            if turn % 8 == 0:
-                extreme = (gains, losses)[turn // 8 % 2]
-                horizon = (3 * 10**6, 10**7, 10**8)[turn // 16 % 3]
-                yield self.space.point({**plain, **extreme, "horizon": horizon})
-            sizes = {"horizon": self.random.choice((10**4, 10**5, 10**6)), "arms": self.random.choice((2, 3, 5, 10))}
-            yield self.space.point({**self.neighbourhood.random_point(self.random), **sizes})
-
-
-def _runs_for_a_look(check: Check) -> int:
-    rate = allowed_failure_rate(check)
-    return int(_FAILURES_FOR_A_RATE / rate) if rate else _RUNS_FOR_A_MEAN

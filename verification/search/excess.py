@@ -59,8 +59,7 @@ class ExcessSearch:
 
     @staticmethod
     def suits(check: Check) -> bool:
-        is_one_number = isinstance(check, MeanCheck) or (isinstance(check, RateCheck) and check.parts == [check])
-        return is_one_number and bool(check.bound) and not check.claim.is_lower_bound
+        return isinstance(check, MeanCheck | RateCheck) and bool(check.bound) and not check.claim.is_lower_bound
 
     def step(self) -> None:
         runner, before = self._runner, self._runner.work
@@ -133,11 +132,11 @@ class ExcessSearch:
             return
         stretch = longer["horizon"] / point["horizon"]
         power = check.claim.quantity.ceiling_rises_with_horizon - math.log(max(later / check.bound, 1e-9), stretch)
-        if power < _SLOWEST_GROWTH:
+        needed = max(1, (1 - usual_ratio) / excess)
+        if power < _SLOWEST_GROWTH or math.log(needed) > power * math.log(HORIZON.values[-1] / point["horizon"]):
             return
-        crossing = point["horizon"] * max(1, (1 - min(usual_ratio, 1)) / excess) ** (1 / power)
-        forecast = self._work({**point, "horizon": max(crossing, longer["horizon"])})
-        if crossing <= HORIZON.values[-1] and forecast <= runner.cost_model.effort:
+        forecast = self._work({**point, "horizon": point["horizon"] * max(stretch, needed ** (1 / power))})
+        if forecast <= runner.cost_model.effort:
             self._leads.append(_Lead(longer, excess * stretch ** (power / 2), forecast))
 
 
