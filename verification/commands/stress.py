@@ -71,8 +71,7 @@ def stress(
             search.run(seconds, stages)
     outcomes = outcomes_of(search, error_rate, engine)
     counts = runner.instances, runner.runs, runner.rounds, runner.longest_horizon
-    work_needed = runner.cost_model.effort + (0 if search.made_the_effort else search.further_work)
-    done, needed = (runner.work, work_needed) if tries is None else (runner.instances, most_instances)
+    done, needed = (runner.work, search.work_needed) if tries is None else (runner.instances, most_instances)
     unit = "units of work" if tries is None else "instances"
     tilted = len(runner.tilted_deltas), min(runner.tilted_deltas, default=None)
     effort = Effort(time.time() - started, *counts, done, needed, unit, search.made_the_effort, *tilted)

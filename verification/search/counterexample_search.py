@@ -64,8 +64,7 @@ class CounterexampleSearch:
         self.confirmation = ConfirmationTest(runner, error_rate)
         self._seed, self.most_instances = seed, most_instances
         self.find: Refutation | None = None
-        self.made_the_effort, self.further_work = False, 0.0
-        self._excesses: list[ExcessSearch] = []
+        self.made_the_effort = False
         self._leads: list[tuple[Point, str]] = []
         self.linear_regret: dict[str, LinearRegretSearch] = {}
         self._idle, random = 0, Random(seed)
@@ -80,6 +79,13 @@ class CounterexampleSearch:
         self._small_rates = SmallRateSearch(runner, self.best_trials, searched, seed)
         usual = self._small_rates.usual, self.first.candidate.point
         self.visibility = VisibilityTest(self.best_trials, self.confirmation, usual)
+
+    @property
+    def work_needed(self) -> float:
+        """The effort. If the time ran out in the steps that follow it, what those may come to."""
+        runner, effort = self.runner, self.runner.cost_model.effort
+        is_cut_short = not (self.made_the_effort or self.find) and runner.work >= effort
+        return max(runner.most_work, runner.work + _OVERRUN * effort) if is_cut_short else effort
 
     def _first_trial(self, random: Random) -> Trial:
         """A trial of the usual instance, or else of any. Where all are refused, the first refusal is raised."""
@@ -176,11 +182,11 @@ class CounterexampleSearch:
         chances = [ConstantChanceSearch(runner, best, claim) for claim in suiting(ConstantChanceSearch.suits)]
         add(shares.constant_chance, [each.step for each in chances], _WAIT)
         compared = suiting(ExcessSearch.suits) if runner.query.tests_another_policy else []
-        self._excesses = [ExcessSearch(runner, best, claim, self._seed) for claim in compared]
-        add(shares.excess, [each.step for each in self._excesses])
+        excesses = [ExcessSearch(runner, best, claim, self._seed) for claim in compared]
+        add(shares.excess, [each.step for each in excesses])
         last_steps = [each.finish for each in growths] + [each.finish for each in chances]
         last_steps += [partial(try_a_smaller_delta, runner, best, claim) for claim in claims]
-        return heuristics, [*last_steps, self._small_rates.finish]
+        return heuristics, [partial(self._follow_excesses, excesses), *last_steps, self._small_rates.finish]
 
     def _search(self, stages: int) -> None:
         """Let the heuristics take turns, by the work done and not by the clock, so that load can only cut it short."""
@@ -196,11 +202,9 @@ class CounterexampleSearch:
                 return
             has_more = self._idle < _IDLE_TURNS_TO_END or runner.held_back_a_job
             tried_enough = runner.instances >= self.most_instances
-            if not tried_enough:
-                self._follow_excesses(effort * _EFFORTS_FOR_A_FORECAST)
-            self.made_the_effort = self.most_instances == math.inf or tried_enough or not has_more
             for finish in () if tried_enough else last_steps:
                 finish()
+            self.made_the_effort = self.most_instances == math.inf or tried_enough or not has_more
             self._settle_suspects(effort * _EFFORTS_FOR_SUSPECTS)
             for search in () if tried_enough else self.linear_regret.values():
                 runner.most_work = runner.work + effort * _EFFORTS_FOR_A_FORECAST
@@ -222,13 +226,13 @@ class CounterexampleSearch:
             self._take_turn(heuristics)
             self._idle = 0 if runner.runs > runs else self._idle + 1
 
-    def _follow_excesses(self, work: float) -> None:
-        """A policy that is losing ground to the theorem's own needs up to this much more work to be unrefuted."""
-        runner, before = self.runner, self.runner.work
-        usual_most, runner.most_work, self.further_work = runner.most_work, before + work, work
-        for search in self._excesses:
+    def _follow_excesses(self, searches: list[ExcessSearch]) -> None:
+        """A policy that is losing ground to the theorem's own gets more work, which the other steps do not pay for."""
+        runner, left = self.runner, self.runner.most_work - self.runner.work
+        runner.most_work = runner.work + _EFFORTS_FOR_A_FORECAST * runner.cost_model.effort
+        for search in searches:
             search.finish()
-        runner.most_work, self.further_work = usual_most + runner.work - before, 0.0
+        runner.most_work = runner.work + left
 
     def _suspects(self) -> list[tuple[str, Trial]]:
         return [(claim, trial) for claim in self.best_trials.claims for trial in self.best_trials.suspects(claim)]

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 import stress_subjects as subjects
 from regretproof.algorithms.engine.engine import Engine
+from regretproof.algorithms.engine.threads import OutOfTime
 from regretproof.bounds import theorem
 from regretproof.bounds.errors import AssumptionError, InputError, UserCodeError
 from regretproof.bounds.symbols import n
@@ -16,6 +17,7 @@ from regretproof.verification.search import cost_model
 from regretproof.verification.search.confirmation import ConfirmationTest
 from regretproof.verification.search.counterexample_search import CounterexampleSearch
 from regretproof.verification.search.runner import TrialRunner
+from regretproof.verification.search.small_rates import SmallRateSearch
 from regretproof.verification.spaces.query import TheoremQuery
 
 CALM = {"seconds": 600, "workers": 1}
@@ -147,6 +149,16 @@ def test_a_search_that_the_clock_cuts_short_is_inconclusive(effort):
     result = stress("exp3", policy=subjects.SlowExp3, seconds=0.3, workers=1, **effort)
     assert result.verdict == "inconclusive" and result.to_json()["effort"]["enough"] is False
     assert "where unrefuted needs" in result.meaning and "give --seconds" in result.meaning
+
+
+def test_a_search_that_the_clock_cuts_short_in_its_last_steps_is_inconclusive(monkeypatch):
+    def out_of_time(_):
+        raise OutOfTime
+
+    monkeypatch.setattr(cost_model, "_COMPILED_EFFORT", 0.3)
+    monkeypatch.setattr(SmallRateSearch, "finish", out_of_time)
+    result = stress("exp3-ix", **CALM)
+    assert result.verdict == "inconclusive" and 0.3 <= result.effort.done < result.effort.needed
 
 
 def test_the_search_ends_with_its_effort_however_slow_the_machine(monkeypatch):
