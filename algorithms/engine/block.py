@@ -73,6 +73,7 @@ class Block:
         self.tilt: BlockTilt | None = None
         self._memory = Memory(runs)
         self.purposes: list[str] = []
+        self.streams: list[Stream] = []
         self._steps: dict[Phase, list[tuple[Any, Any, Any]]] = {phase: [] for phase in get_args(Phase)}
         self._records: dict[str, tuple[Any, bool]] = {}
         self._ready: dict[Phase, list[tuple[int, int, int]]] = {}
@@ -127,6 +128,7 @@ class Block:
         # A purpose that is asked for again gets other numbers.
         name = purpose + "'" * self.purposes.count(purpose)
         self.purposes.append(purpose)
+        self.streams.append(stream)
         key: Any = np.random.SeedSequence(self.seed, spawn_key=[zlib.crc32(name.encode())]).generate_state(3, np.uint64)
         self.on("start", seed_stream, Seeding(stream, key, self.control.first_run))
         return stream

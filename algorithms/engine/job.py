@@ -70,6 +70,7 @@ class UserCode:
         makers = [maker for maker, _ in classes]
         self.name = " and ".join(getattr(maker, "__name__", type(maker).__name__) for maker in makers)
         self.is_replayable = bool(makers) and all(getattr(maker, "replayable", True) for maker in makers)
+        self.is_compiled = any(isinstance(maker, type) and issubclass(maker, CompiledPolicy) for maker in makers)
         self.on_trust = [_NOT_REPLAYED] if makers and not self.is_replayable else []
         self.record = CodeRecord(part for pair in classes for part in pair)
         digests = self.record.digests()

@@ -14,6 +14,7 @@ from ...bounds.errors import UserCodeError
 from ...bounds.user_modules import IMPORT_LOCK
 from ..user_code import independence
 from ..user_code.generators import restored_afterwards
+from ..user_code.neighbours import compare_between_opposites, rounds_to_compare
 from ..user_code.objects import CallInProgress, call_in_progress
 from ..user_code.record import CodeRecord
 from ..user_code.replay import RunsDiffer
@@ -54,7 +55,7 @@ def play_on_threads(job: Job, tasks: Sequence[Task], workers: int, watch: Watchd
     try:
         records = _play(independence.play_tested, job, tasks, workers, watch)
         if tasks[0].first_run == 0:
-            _test_what_runs_share(job, replace(watch, report=None))
+            _test_what_runs_share(job, tasks, replace(watch, report=None))
         return records
     except RunsDiffer as difference:
         another = Task(tasks[0].first_run + 1, 1, 1, [min(tasks[0].checkpoints[-1], difference.round + 32)])
@@ -66,8 +67,11 @@ def play_on_threads(job: Job, tasks: Sequence[Task], workers: int, watch: Watchd
         raise independence.explained(job, difference, play_another_run) from difference
 
 
-def _test_what_runs_share(job: Job, watch: Watchdog) -> None:
+def _test_what_runs_share(job: Job, tasks: Sequence[Task], watch: Watchdog) -> None:
     code = job.user_code
+    if code.is_replayable and code.is_compiled:
+        rounds = rounds_to_compare(job, tasks)
+        _play(compare_between_opposites, job, [Task(0, 1, 1, [rounds])], 1, watch)
     if code.is_replayable and job.footprint.calls_python and not code.is_sharing_tested:
         code.is_sharing_tested = True
         if set(CodeRecord(code.record.roots).digests()) != code.first_values:

@@ -84,6 +84,13 @@ def played_whole(job: Job, task: Task, play: Play) -> Replay:
     return replay
 
 
+def played_alone_from(job: Job, run: int, rounds: int, play: Play) -> tuple[Replay, Block]:
+    """The start of one run, with the block that it leaves."""
+    replay, block = Replay.blank(range(run, run + 1), rounds), _block(job, 1, without_monitors=True)
+    _play_alone(job, block, replay, play)
+    return replay, block
+
+
 def _blank_replay(job: Job, task: Task) -> Replay:
     length = task.checkpoints[-1]
     rounds = task.runs * length // (_SHARE_IN_PYTHON if job.footprint.calls_python else _SHARE_COMPILED)
@@ -145,12 +152,17 @@ def _held_to(replay: Replay, block: Block) -> None:
     seeding.draws_from = [source for place, source in enumerate(seeding.shared) if place in replay.draws_from]
 
 
+def held_to(job: Job, replay: Replay, runs: int) -> Block:
+    """A block without monitors, which stops where it departs from the replay."""
+    _held_to(replay, block := _block(job, runs, without_monitors=True))
+    return block
+
+
 def held_to_reference(job: Job, runs: int) -> Block:
     """A block without monitors, held to the reference's first run: the only one that began from a clean start."""
-    block = _block(job, runs, without_monitors=True)
     if reference := job.user_code.reference:
-        _held_to(_affordable(reference.first(reference.rounds)), block)
-    return block
+        return held_to(job, _affordable(reference.first(reference.rounds)), runs)
+    return _block(job, runs, without_monitors=True)
 
 
 def play_untested(job: Job, task: Task, play: Play) -> Records:
@@ -185,13 +197,15 @@ def explained(job: Job, difference: RunsDiffer, play_another_run: Callable[[], o
     else:
         cause = (
             "Make all its state with block.per_arm or block.per_run, which are reset when new runs start, and draw "
-            "only from block.stream."
+            "only from block.stream. In a kernel, index every array with the run that is played, and give that run "
+            "to each draw."
         )
     message = (
         f"The runs of {code.name} are not independent, or cannot be replayed. One was played twice with the same "
         f"random numbers, and {difference}. {cause}"
     )
-    _left_by_dependent_runs.append(({each for each in after if each[0] != PARAMS} | changed, message))
+    if changed or job.footprint.calls_python:
+        _left_by_dependent_runs.append(({each for each in after if each[0] != PARAMS} | changed, message))
     return UserCodeError(message)
 
 
