@@ -13,7 +13,16 @@ from .derived import drop_last_totals, without_derived_counts, without_rollups
 from .frames import refuse_data_as_names
 from .grid import HEAD_ROWS, Column, Grid, quoted
 from .labels import columns_for, counts_rows, has_repeats, possible_arms, read_arms
-from .numerals import TRUTH, first_values, has_sign, holds_numbers, read_numbers, rounding_of, settle_blanks
+from .numerals import (
+    TRUTH,
+    first_values,
+    has_currency,
+    has_sign,
+    holds_numbers,
+    read_numbers,
+    rounding_of,
+    settle_blanks,
+)
 from .options import ReadOptions
 from .unused import Roles, account_for_columns
 from .vocabulary import (
@@ -58,6 +67,8 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
             raise grid.error(
                 "it holds rates, not counts; give the trials and successes as whole numbers.", column=column
             )
+        if has_currency(column):
+            raise grid.error("it holds money, not counts; give each pull's amount, with --log.", column=column)
         if is_a(SCALED_COUNT, column.name):
             raise grid.error("its name gives a unit; multiply the counts out, and rename it.", column=column)
     if arm and not any(column.text(len(grid.rows) - 1).strip("0") for column in columns):

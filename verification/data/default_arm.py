@@ -1,7 +1,8 @@
 """The choice of the default arm: by option, by name, or by a column that marks it."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise, starmap
 
@@ -16,6 +17,7 @@ from .numerals import TRUTH, is_number
 from .vocabulary import (
     DEFAULT,
     LIKELY_DEFAULT,
+    NAMES_A_BASELINE,
     NO_TREATMENT,
     PERHAPS_DEFAULT,
     TREATED,
@@ -26,6 +28,7 @@ from .vocabulary import (
     negates,
 )
 
+_MOST_NAMES = 100
 _NEGATION = re.compile(r"\b(?:not|non|anti|beats?|vs)\b")
 _FLAGS = TRUTH | {"t": "1", "y": "1", "x": "1", "1.0": "1", "f": "0", "n": "0", "0.0": "0"}
 
@@ -66,6 +69,34 @@ def default_among(
     if wanted not in names and len(alike) != 1:
         raise unknown_name("arm", wanted, names)
     return names.index(wanted) if wanted in names else alike[0], ""
+
+
+def refuse_other_baseline(grid: Grid, names: list[str], default: int) -> None:
+    """The data may name the arm that the others are compared with."""
+    arms = {key(name): name for name in names[:_MOST_NAMES]}
+    for text in (text for text in _descriptions(grid) if text not in names):
+        found = NAMES_A_BASELINE.fullmatch(key(text))
+        named = arms.get(found[2]) if found else None
+        # In "A vs B" either may be the default.
+        is_a_pair = found and any(f" {found[1]}".endswith(f" {arm}") for arm in arms)
+        if named and named != names[default] and not is_a_pair:
+            raise InputError(
+                f"The data's {quoted(text)} may make {quoted(named)} the default arm, in place of "
+                f"{quoted(names[default])}; choose it with --default-arm NAME."
+            )
+
+
+def _descriptions(grid: Grid) -> Iterator[str]:
+    """Each title and footnote, each column's name, and each constant column's name with its value."""
+    by_row: dict[int, list[str]] = defaultdict(list)
+    for text, row in grid.set_aside.items():
+        by_row[row].append(text)
+    header = max((row for row in by_row if row < grid.rows[0]), default=None) if grid.has_header else None
+    yield from (" ".join(texts) for row, texts in by_row.items() if row != header)
+    for column in grid.columns[:_MOST_NAMES]:
+        yield column.name
+        if len(filled := [label for label in set(column.texts()) if not is_missing(label)]) == 1:
+            yield f"{column.name} {filled[0]}"
 
 
 def note_marks_in_names(grid: Grid, arm: Column, names: list[str]) -> None:

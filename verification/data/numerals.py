@@ -53,6 +53,10 @@ def has_sign(column: Column, sign: str) -> bool:
     return column.is_text and any(_contains(chunk, sign) for chunk in column.cells.chunks)
 
 
+def has_currency(column: Column) -> bool:
+    return any(has_sign(column, sign) for sign in _CURRENCIES)
+
+
 def _contains(chunk: Cells, sign: str) -> bool:
     stored = chunk.buffers()[2]
     if not (stored and (np.frombuffer(stored, np.uint8) == sign.encode()[-1]).any()):

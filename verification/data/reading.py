@@ -11,7 +11,7 @@ from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.wording import listed
 from .counts import read_counts
-from .default_arm import default_among
+from .default_arm import default_among, refuse_other_baseline
 from .derived import refuse_pooled_arm
 from .files import read_file
 from .frames import (
@@ -95,6 +95,7 @@ def read_data(
 
     marked: dict[str, Column] = {}
     hints: list[str] = []
+    grid = None
     if kind == "log" and are_keys_arms and header is None and propensity is None:
         data, source, notes = read_samples(value, kind, options), kind, []
     else:
@@ -126,6 +127,8 @@ def read_data(
         refuse_pooled_arm(source, names, data.samples, options)
     first = "the first by name" if data.samples and notes else "the first"
     default, why = default_among(names, options.default_arm, marked, hints if len(names) > 1 else [], first)
+    if grid and options.default_arm is None:
+        refuse_other_baseline(grid, names, default)
     on_default = [f"The default arm is {quoted(names[default])}{why}."] if len(names) > 1 else []
     flags = options.arguments(sheet=sheet)
     return replace(

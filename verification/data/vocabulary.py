@@ -57,8 +57,8 @@ def _counted(words: str) -> re.Pattern[str]:
 
 
 ARM = re.compile(
-    r"(?:(?:chosen|test|experiment|ab) )?(?:arms?|actions?|variant|variation|treatment|group|condition|version|bucket|"
-    r"option|choice|item|trt)(?: id| name| label)?"
+    r"(?:(?:chosen|test|experiment|ab) )?(?:arms?|actions?|variante?|variation|treatment|group|condition|version|"
+    r"bucket|option|choice|item|trt)(?: id| name| label)?"
 )
 REWARD = re.compile(
     r"(?:rewards?|outcome|payoff|gain|result|response|value|revenue|y|success|converted|conversion|click|clicked|voted)"
@@ -67,12 +67,13 @@ REWARD = re.compile(
 TRIALS = _counted(
     "n|trials|total|pulls|plays|visitors|visits|users|sessions|impressions|views|assigned|sent|recipients|exposures|"
     "participants|patients|subjects|samples|sample size|size|attempts|impr|delivered|n obs|"
+    "besucher|visiteurs|visitantes|len|count star|"
     "count(?: of)?(?: (?:user|visitor|session) id| converted)?"
 )
 SUCCESSES = _counted(
     "k|success|successes|conversions?|converted|clicks?|clicked|voted|votes|voters|wins|purchases|purchased|bought|"
-    "buyers|orders|transactions|key events|leads|installs|signups|sign ups|signed up|booked|bookings|subscribed|"
-    "responses|responded|responders|opens|opened|hits|yes|true|sum|converted (?:users|visitors)"
+    "buyers|purchasers|orders|transactions|key events|leads|installs|signups|sign ups|signed up|booked|bookings|"
+    "subscribed|responses|responded|responders|opens|opened|hits|yes|true|sum|converted (?:users|visitors)"
 )
 FAILURES = _counted("failures?|fails?|failed")
 PERHAPS_FAILURES = re.compile(r"(?:.* )?(?:no(?! of)|not|non\w*|without|fail\w*|bounce\w*|lost|miss\w*)(?: .*)?")
@@ -107,6 +108,11 @@ _INCUMBENT = (
 INCUMBENT = re.compile(rf"(?:{_INCUMBENT})(?: .*)?")
 LIKELY_DEFAULT = re.compile(rf"(?:{_INCUMBENT})(?: (?:arm|group|variant|version|page|design|model|policy))?")
 SPEAKS_OF_A_DEFAULT = re.compile(rf"(?:.* )?(?:{_INCUMBENT})\d*(?: .*)?")
+NAMES_A_BASELINE = re.compile(
+    r"(?:(.*?) )??(?:vs|versus|over|against|relative to|compared (?:to|with)|"
+    r"(?:baseline|control|default|reference)(?: arm| variant| group)?(?: is)?) (.+)"
+)
+"""As in `Lift vs A` and `Baseline: A`. Its groups are what comes before those words, and what follows them."""
 PERHAPS_DEFAULT = re.compile(rf"{SPEAKS_OF_A_DEFAULT.pattern}|(?:no|without|pre) \D+")
 
 INDEX = re.compile(

@@ -288,3 +288,14 @@ def test_counts_that_their_own_rate_contradicts_are_asked_about(saved, name, rat
     with pytest.raises(InputError, match=r"row 3, .* the counts give 41\.90%"):
         read_data(counts=counts(419))
     assert read_data(counts=counts(419), columns="variant,visitors,conversions").means[1] == 0.419
+
+
+@pytest.mark.parametrize("amount", ["$240", "€240", "240 £"])
+def test_money_is_no_count(saved, amount):
+    with pytest.raises(InputError, match="money, not counts"):
+        read_data(counts=saved(f"variant,visitors,purchases\nControl,2000,{amount}\nB,2000,{amount}\n"))
+
+
+@pytest.mark.parametrize("header", ["Variante,Besucher,Conversions", "arm,len,converted", "group,users,purchasers"])
+def test_counts_are_read_under_other_usual_headers(saved, header):
+    assert read_data(counts=saved(f"{header}\nA,2000,240\nB,1000,150\n")).means.tolist() == [0.12, 0.15]

@@ -72,3 +72,24 @@ def test_a_control_is_known_by_its_stem_in_other_languages(name):
 def test_users_outside_the_test_are_no_arm(name):
     with pytest.raises(InputError, match="the arm is missing"):
         default_among("Control", "B", name)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "variant,visitors,conversions,Lift vs {0}\nX,1000,150,+25%\nY,2000,240,\n",
+        "Compared with {0}\nvariant,visitors,conversions\nX,1000,150\nY,2000,240\n",
+        "Baseline:,{0}\n\nvariant,visitors,conversions\nX (control),1000,150\nY,2000,240\n",
+        "variant,baseline,visitors,conversions\nX (control),{0},1000,150\nY,{0},2000,240\n",
+    ],
+)
+def test_data_that_names_another_baseline_is_asked_about(saved, text):
+    with pytest.raises(InputError, match="may make 'Y' the default arm"):
+        read_data(counts=saved(text.format("Y")))
+    assert read_data(counts=saved(text.format("Y")), default_arm="Y").arm_names[0] == "Y"
+
+
+@pytest.mark.parametrize("title", ["X vs Y", "Test of X versus Y", "Lift vs X", "Results over time"])
+def test_a_title_that_names_no_other_baseline_leaves_the_first(saved, title):
+    path = saved(f"{title}\nvariant,visitors,conversions\nX,1000,150\nY,2000,240\n")
+    assert read_data(counts=path).arm_names[0] == "X"
