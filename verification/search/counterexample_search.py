@@ -186,6 +186,7 @@ class CounterexampleSearch:
         add(shares.excess, [each.step for each in excesses])
         last_steps = [each.finish for each in growths] + [each.finish for each in chances]
         last_steps += [partial(try_a_smaller_delta, runner, best, claim) for claim in claims]
+        last_steps += [partial(self._local.repeat_chance_failures, claim) for claim in claims]
         return heuristics, [partial(self._follow_excesses, excesses), *last_steps, self._small_rates.finish]
 
     def _search(self, stages: int) -> None:
@@ -202,10 +203,16 @@ class CounterexampleSearch:
                 return
             has_more = self._idle < _IDLE_TURNS_TO_END or runner.held_back_a_job
             tried_enough = runner.instances >= self.most_instances
+            # The last steps wait for open suspects, and a false one must not cancel them.
+            before = runner.work
+            self._settle_suspects(effort * _EFFORTS_FOR_SUSPECTS)
+            for_suspects = effort * _EFFORTS_FOR_SUSPECTS - (runner.work - before)
+            if self.find and not tried_enough:
+                return
             for finish in () if tried_enough else last_steps:
                 finish()
             self.made_the_effort = self.most_instances == math.inf or tried_enough or not has_more
-            self._settle_suspects(effort * _EFFORTS_FOR_SUSPECTS)
+            self._settle_suspects(for_suspects)
             for search in () if tried_enough else self.linear_regret.values():
                 runner.most_work = runner.work + effort * _EFFORTS_FOR_A_FORECAST
                 self.find = self.find or search.settle(math.inf)
@@ -227,25 +234,23 @@ class CounterexampleSearch:
             self._idle = 0 if runner.runs > runs else self._idle + 1
 
     def _follow_excesses(self, searches: list[ExcessSearch]) -> None:
-        """A policy that is losing ground to the theorem's own gets more work, which the other steps do not pay for."""
-        runner, left = self.runner, self.runner.most_work - self.runner.work
-        runner.most_work = runner.work + _EFFORTS_FOR_A_FORECAST * runner.cost_model.effort
-        for search in searches:
-            search.finish()
-        runner.most_work = runner.work + left
+        """A policy that is losing ground to the theorem's own gets more work."""
+        with self.runner.further_work(_EFFORTS_FOR_A_FORECAST * self.runner.cost_model.effort):
+            for search in searches:
+                search.finish()
 
     def _suspects(self) -> list[tuple[str, Trial]]:
         return [(claim, trial) for claim in self.best_trials.claims for trial in self.best_trials.suspects(claim)]
 
     def _settle_suspects(self, work: float) -> None:
         """Give each suspect runs, the cheapest step first, until it is cleared or confirmed or this work is spent."""
-        self.runner.most_work = self.runner.work + work
-        while not self.find:
-            steps = [self._next_step(trial, claim) for claim, trial in self._suspects()]
-            cost, step = min(steps, key=lambda each: each[0], default=(math.inf, None))
-            if step is None or not self.runner.fits(cost):
-                return
-            step()
+        with self.runner.further_work(work):
+            while not self.find:
+                steps = [self._next_step(trial, claim) for claim, trial in self._suspects()]
+                cost, step = min(steps, key=lambda each: each[0], default=(math.inf, None))
+                if step is None or not self.runner.fits(cost):
+                    return
+                step()
 
     def _next_step(self, suspect: Trial, claim: str) -> tuple[float, Callable[[], None]]:
         """A test, once the runs so far foretell its cost well, and until then as many runs again; with its work."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import cycle, product
+from itertools import cycle, islice, product
 from random import Random
 from typing import Any, NamedTuple
 
@@ -19,6 +19,9 @@ _FIRST_WORK, _MOST_FIRST_WORK, _ROUNDS_FOR_AN_ARM = 0.012, 0.15, 15
 _REFERENCE_RUNS, _DEVIATIONS, _LEAST_EXCESS = 16, 2.5, 0.1
 _LONGER, _CLEAR_RATIO = 4, 2.5
 _SLOWEST_GROWTH = 0.1
+_TIGHTEST_FOLLOWED, _LEAST_HORIZON = 4, 100
+_CHEAP_LOOK = 0.03
+"""A share of the effort."""
 _QUIET = {"noise": "none", "sigma": 0.01}
 """One run then tells much, and most bounds are small."""
 _SHARE_QUIET = 0.6
@@ -72,12 +75,24 @@ class ExcessSearch:
             self._credit += runner.work - before
 
     def finish(self) -> None:
-        """Follow the leads that are left, until one is a suspect."""
+        """Follow the leads that are left, and the tightest trials of the whole search, until one is a suspect."""
+        self._leads += self._leads_from_the_tightest()
         while self._leads and not self._best.suspects(self._claim):
             lead = min(self._leads, key=lambda each: each.forecast)
             if not self._runner.fits(self._work(lead.point)):
                 return
             self._follow(lead)
+
+    def _leads_from_the_tightest(self) -> list[_Lead]:
+        trials = [each for each in self._best.of(self._claim) if not each.candidate.is_tilted]
+        trials.sort(key=lambda trial: -trial.ratios[self._claim].ratio)
+        points = (each.candidate.point for each in trials if each.candidate.point["horizon"] >= _LEAST_HORIZON)
+        longer = islice(map(self._longer, points), _TIGHTEST_FOLLOWED)
+        most = _CHEAP_LOOK * self._runner.cost_model.effort
+        return [_Lead(point, 0.0, work) for point in longer if (work := self._work(point)) <= most]
+
+    def _longer(self, point: Point) -> Point:
+        return self._runner.query.space.point({**point, "horizon": HORIZON.nearest(_LONGER * point["horizon"])})
 
     def _each_start(self) -> Iterator[Point]:
         """In turn: one of a design of clear instances, a random one, and one near an excess that has lasted."""
@@ -112,21 +127,18 @@ class ExcessSearch:
         trial = self._best.play(candidate, claim)
         if not (trial and (check := trial.check(claim)).bound and check.bound > 0):
             return
-        own, _ = _mean_and_variance(check)
-        if own > _CLEAR_RATIO * check.bound or not (reference := runner.reference(candidate, claim, _REFERENCE_RUNS)):
+        own = check.metrics[0].summary
+        if own.mean > _CLEAR_RATIO * check.bound or not (other := runner.reference(candidate, claim, _REFERENCE_RUNS)):
             return
-        mean, variance = _mean_and_variance(reference)
-        # Where the best arm differs from run to run, many runs can have a mean regret far below that of any one.
-        mean = max(0, mean)
-        luck = _DEVIATIONS * math.sqrt(variance * (1 / check.runs + 1 / reference.runs))
-        if own - mean > max(luck, _LEAST_EXCESS * mean, least * check.bound):
-            self._add_lead(candidate.point, check, (own - mean) / check.bound, mean / check.bound)
+        usual = other.metrics[0].summary
+        luck = _DEVIATIONS * math.sqrt(usual.variance * (1 / own.runs + 1 / usual.runs))
+        if (excess := own.mean - usual.mean) > max(luck, _LEAST_EXCESS * abs(usual.mean), least * check.bound):
+            self._add_lead(candidate.point, check, excess / check.bound, usual.mean / check.bound)
             self._lasting = candidate.point if least else self._lasting
 
     def _add_lead(self, point: Point, check: Check, excess: float, usual_ratio: float) -> None:
         """The excess is taken to grow with the horizon, or to stay if the quantity has a fixed range."""
-        runner = self._runner
-        longer = runner.query.space.point({**point, "horizon": HORIZON.nearest(_LONGER * point["horizon"])})
+        runner, longer = self._runner, self._longer(point)
         candidate = runner.candidate(longer) if longer["horizon"] > point["horizon"] else None
         if not (candidate and check.bound and (later := candidate.applied.bound_value(check.claim))):
             return
@@ -138,11 +150,3 @@ class ExcessSearch:
         forecast = self._work({**point, "horizon": point["horizon"] * max(stretch, needed ** (1 / power))})
         if forecast <= runner.cost_model.effort:
             self._leads.append(_Lead(longer, excess * stretch ** (power / 2), forecast))
-
-
-def _mean_and_variance(check: Check) -> tuple[float, float]:
-    """Of the quantity in one run."""
-    if isinstance(check, MeanCheck):
-        return float(check.values.mean.max(axis=1).sum()), float(check.values.variance.max(axis=1).sum())
-    summary = check.metrics[0].summary
-    return float(summary.mean), float(summary.variance)

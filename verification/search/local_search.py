@@ -18,6 +18,7 @@ _RUNS_FOR_A_MEAN = 128
 _FAILURES_FOR_A_RATE = 30
 _FAILURES_TO_NOTICE = 3
 _CLOSE_ENOUGH = 0.01
+_FAR_TOO_MANY, _FOR_A_CHANCE_FAILURE = 2, 0.05
 
 
 class LocalSearch:
@@ -102,6 +103,16 @@ class LocalSearch:
 
         if trial := self._best.promising(claim, self._random, worth_it):
             self.extend(trial, 2 * trial.runs)
+
+    def repeat_chance_failures(self, claim: str) -> None:
+        """Give more runs to trials whose few failures are far too many for the claim, yet may be chance."""
+        most = _FOR_A_CHANCE_FAILURE * self.runner.cost_model.effort
+        for trial in (each for each in self._best.of(claim) if not each.candidate.is_tilted):
+            while (tightness := trial.ratios[claim]).is_chance and tightness.ratio > _FAR_TOO_MANY:
+                if trial.cost(trial.runs) > most:
+                    break
+                self.runner.run(trial, 2 * trial.runs)
+                self._keep(trial)
 
     def try_long_horizon(self, reach: float) -> None:
         """The next long instance, if it costs at most `reach` times the work so far."""

@@ -89,6 +89,13 @@ class TrialRunner:
             return False
         return self._pace <= _VERY_SLOW or work * self._pace < self.seconds_left
 
+    @contextmanager
+    def further_work(self, work: float) -> Iterator[None]:
+        """Allow this much meanwhile. What was left before is left afterwards, unless the time runs out."""
+        left, self.most_work = self.most_work - self.work, self.work + work
+        yield
+        self.most_work = self.work + left
+
     @property
     def job_scale(self) -> float:
         """A factor on the size of jobs. It is 1, but for a user's code at first, and for good if that is very slow."""
