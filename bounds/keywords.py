@@ -54,7 +54,7 @@ DATA = (
     Keyword("decimal", "MARK", "The data's decimal mark, point or comma, where that is not clear."),
     Keyword("blank", "HOW", "What a blank in the data means: zero, or skip to leave its row out."),
     Keyword("repeats", "HOW", "What to do where counts have several rows for an arm: add."),
-    Keyword("rows", "HOW", "as-is: each row is one round or pull, and in order, however it looks."),
+    Keyword("rows", "HOW", "as-is: each row is one round, pull or arm, and in order, however it looks."),
     Keyword("propensity", "COLUMN", "The log's column of propensities, or none, where that is not clear."),
 )
 ARMS = (

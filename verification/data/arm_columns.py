@@ -7,6 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from ...bounds.wording import listed
+from .arm_names import unlike_the_variants
 from .derived import without_derived_columns
 from .grid import Column, Grid, quoted
 from .labels import counts_in_any_order, counts_rows, is_missing, labels_rows, name_arms
@@ -60,7 +61,7 @@ def arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
     if crossed := _crossed_names([column.name for column in arms[:LEADING_COLUMNS]]):
         problem = f"{listed(list(map(quoted, crossed)))} may be several metrics of each arm, but an arm has one column"
         raise grid.ask_for_columns(problem, SPELLING)
-    for column in _unlike_the_others(arms) or _about_other_arms(arms) if len(arms) > 2 else ():
+    for column in _unlike_the_others(arms, options) or _about_other_arms(arms) if len(arms) > 2 else ():
         problem = f"{column} is unlike the other columns, so it may describe the round and be no arm"
         raise grid.ask_for_columns(problem, SPELLING)
     if arms and all(is_a(NO_REWARD, column.name) for column in arms):
@@ -93,8 +94,10 @@ def _crossed_names(names: list[str]) -> list[str]:
     return []
 
 
-def _unlike_the_others(columns: list[Column]) -> list[Column]:
+def _unlike_the_others(columns: list[Column], options: ReadOptions) -> list[Column]:
     """Those with a context's name, or outside a series such as A, B, or with only 0 and 1 beside finer rewards."""
+    if len(columns) - 1 in unlike_the_variants([column.name for column in columns], options):
+        return columns[-1:]
     in_series = {column for column in columns if is_a(ONE_OF_A_SERIES, column.name)}
     # One series has one stem, so x1 is not of a kind with A and B.
     stems = Counter(_stem(column.name) for column in in_series)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
+from .arm_names import note_unsorted_series, refuse_other_than_arms
 from .derived import drop_last_totals, without_derived_counts, without_rollups
 from .frames import refuse_data_as_names
 from .grid import HEAD_ROWS, Column, Grid, quoted
@@ -39,6 +40,7 @@ from .vocabulary import (
     RATE,
     REMARKS,
     SCALED_COUNT,
+    SNAPSHOT,
     SUCCESSES,
     SUMMARY,
     TOTAL,
@@ -123,6 +125,9 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
         counts = _added_up(grid, arm, strata, arms, counts, options) if sizes.max() > 1 else counts
     for place in np.flatnonzero(counts[0] == 0)[:1]:
         raise grid.error(f"the arm {quoted(names[place])} has no trials, but needs 1 or more; leave it out.")
+    if arm:
+        refuse_other_than_arms(grid, names, arms, counts[0], options)
+        note_unsorted_series(grid, names)
     return Data(rates=counts[1] / counts[0], trials=[int(count) for count in counts[0]], arm_names=names)
 
 
@@ -255,7 +260,9 @@ def _added_up(
 
 
 def _is_one_period(column: Column, label: str) -> bool:
-    """Spans, such as `Last 7 days` or `Jan 1 - Jan 31`, may overlap."""
+    """Spans, such as `Last 7 days` or `Jan 1 - Jan 31`, may overlap, and so do snapshots."""
+    if is_a(SNAPSHOT, column.name):
+        return False
     if DATE.fullmatch(label):
         return not re.search(r" (?:-|–|to) ", label)
     return is_a(PERIOD, column.name) and bool(ONE_PERIOD.fullmatch(label))

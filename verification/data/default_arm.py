@@ -16,7 +16,9 @@ from .labels import encoded, is_missing
 from .numerals import TRUTH, is_number
 from .vocabulary import (
     DEFAULT,
+    DERIVED,
     LIKELY_DEFAULT,
+    MISSING,
     NAMES_A_BASELINE,
     NO_TREATMENT,
     PERHAPS_DEFAULT,
@@ -30,6 +32,7 @@ from .vocabulary import (
 
 _MOST_NAMES = 100
 _NEGATION = re.compile(r"\b(?:not|non|anti|beats?|vs)\b")
+_FIGURE, _ZERO = re.compile(r"\W*\d"), re.compile(r"\W*0[0.,]* ?%?")
 _FLAGS = TRUTH | {"t": "1", "y": "1", "x": "1", "1.0": "1", "f": "0", "n": "0", "0.0": "0"}
 
 
@@ -109,14 +112,22 @@ def note_marks_in_names(grid: Grid, arm: Column, names: list[str]) -> None:
 def may_mark_the_default(column: Column, names: list[str], first_row: int) -> bool:
     """Whether its cells would, if each arm had just one: true and false, words for a control, or one arm's name.
 
-    Such words say nothing new in `first_row`, whose arm is the default in any case.
+    Such words say nothing new in `first_row`, whose arm is the default in any case. Nor does a gap in a comparison.
     """
     labels = set(column.texts())
     filled = [label for label in labels if not is_missing(label)]
     if len(filled) == 1 and filled[0] in names and not is_number(filled[0]):
         return True
     are_flags = len(labels) == 2 and all(_FLAGS.get(each.casefold(), each) in ("0", "1", "") for each in labels)
-    return are_flags or any(is_a(PERHAPS_DEFAULT, label) for label in labels - {column.text(first_row)})
+    later = labels - {column.text(first_row)}
+    return are_flags or bool(later & _gaps(column, labels)) or any(is_a(PERHAPS_DEFAULT, label) for label in later)
+
+
+def _gaps(column: Column, labels: set[str]) -> set[str]:
+    """What stands among figures for none, as in the baseline's row of a lift or a p-value."""
+    is_a_lift = any(is_a(DERIVED, word) for word in key(column.name).split())
+    gaps = {label for label in labels if label.casefold() in MISSING or (is_a_lift and _ZERO.fullmatch(label))}
+    return gaps if all(map(_FIGURE.match, labels - gaps)) else set()
 
 
 def note_marks(grid: Grid, column: Column, names: list[str], arms: NDArray[np.int32]) -> bool:

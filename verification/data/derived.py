@@ -4,7 +4,7 @@ One is left out where its numbers and its label both say so, and asked about whe
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pyarrow.compute as pc
@@ -33,7 +33,7 @@ def may_mark_a_total(label: str) -> bool:
     return is_a(SUMMARY, label) or is_missing(label)
 
 
-def _is_declared(label: str, options: ReadOptions) -> bool:
+def is_declared(label: str, options: ReadOptions) -> bool:
     """Whether the user has said that this is an arm."""
     return label.endswith(_ARM_MARK) or (bool(label) and label.casefold() == (options.default_arm or "").casefold())
 
@@ -82,7 +82,7 @@ def without_derived_counts(grid: Grid, arm: Column | None, counts: Floats, optio
         sums, sizes = np.array([np.bincount(arms, each) for each in counts], float), np.bincount(arms)
         places = range(len(names)) if len(names) <= _MOST_COMPARED else (0, len(names) - 1)
         # Several rows with no label may be merged cells.
-        judged = [at for at in places if not (_is_declared(names[at], options) or (sizes[at] > 1 and not names[at]))]
+        judged = [at for at in places if not (is_declared(names[at], options) or (sizes[at] > 1 and not names[at]))]
         findings = [
             (at, *found) for at in judged if len(names) > 2 and (found := _judge_counts(at, names, sums, sizes))
         ]
@@ -207,7 +207,7 @@ def derived_pulls(
     for index in np.flatnonzero(~is_pull):
         label, reward = names[arms[index]], float(rewards[index])
         is_summary = is_a(SUMMARY, label)
-        if _is_declared(label, options) or not (are_few or is_summary or index >= footer):
+        if is_declared(label, options) or not (are_few or is_summary or index >= footer):
             continue
         named = _named_in(label, common_names)
         says_so, is_plain = is_summary or bool(named), is_a(ONE_OF_A_SERIES, label) or is_a(INCUMBENT, label)
@@ -260,7 +260,7 @@ def refuse_pooled_arm(source: str, names: Sequence[str], samples: Sequence[Float
     sizes = np.array(list(map(len, samples)))
     for place in np.flatnonzero(2 * sizes == sizes.sum()).tolist() if len(names) > 2 else ():
         name, others = names[place], np.concatenate([*samples[:place], *samples[place + 1 :]])
-        is_plain = _is_declared(name, options) or is_a(INCUMBENT, name) or is_a(ONE_OF_A_SERIES, name)
+        is_plain = is_declared(name, options) or is_a(INCUMBENT, name) or is_a(ONE_OF_A_SERIES, name)
         if (
             not is_plain
             and (is_a(SUMMARY, name) or len(others) >= 2 * _MANY)
@@ -293,7 +293,7 @@ def without_derived_columns(grid: Grid, columns: list[Column], options: ReadOpti
         named = [others[place] for place in _named_in(name, [each.name for each in others])]
         says_so = is_a(SUMMARY, name) or len(named) > 1
         is_plain = not (says_so or is_a(DERIVED, name)) and (is_a(ONE_OF_A_SERIES, name) or is_a(INCUMBENT, name))
-        if _is_declared(name, options) or is_plain:
+        if is_declared(name, options) or is_plain:
             arms = [each for each in columns if each in arms or each is column]
             continue
         parts = np.array([values[each] for each in (named if len(named) > 1 else others)])
@@ -307,14 +307,16 @@ def without_derived_columns(grid: Grid, columns: list[Column], options: ReadOpti
 
 
 def _summarises(own: Floats, parts: Floats, is_expected: bool) -> bool:
-    """Whether a column is the others' sum, mean or difference. Unless that is expected, chance must be ruled out."""
+    """Whether a column is the others' sum, mean, difference or ratio. Unless expected, chance must be ruled out."""
     summaries = [parts.sum(axis=0), parts.mean(axis=0)]
     if is_expected:
         return any(np.allclose(own, summary, 1e-3, 1e-3) for summary in summaries)
     rounding = np.ptp(own) / 100
     if ((abs(parts - own) > rounding).sum(axis=1) < _MANY // 2).any() or not rounding or len(own) < _MANY:
         return False
-    summaries += [np.ptp(parts, axis=0), parts[0] - parts[-1], parts[-1] - parts[0]]
+    summaries.append(np.ptp(parts, axis=0))
+    for first, second in permutations(parts if len(parts) <= _MANY else parts[[0, -1]], 2):
+        summaries += [first - second, *((first / second, first / second - 1) if second.all() else ())]
     # With rewards of 0 and 1, a good arm is often the greatest of the others.
     summaries += [parts.max(axis=0), parts.min(axis=0)] if len(set(own)) > 2 else []
     return any(np.allclose(own, summary, 0, rounding) for summary in summaries)

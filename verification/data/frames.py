@@ -134,7 +134,9 @@ def counts_by_arm(value: Mapping[Any, Any], source: str) -> Grid:
         # As from to_dict("index"), whose keys only number the rows.
         has_its_arm = isinstance(name, Integral) and any(is_a(ARM, str(field)) for field in counts)
         rows.append(dict(counts) if has_its_arm else {"arm": text_of(name), **counts})
-    return grid_of(rows, source)
+    grid = grid_of(rows, source)
+    grid.keys_are_arms = True
+    return grid
 
 
 def counts_by_row(value: Any, source: str) -> Grid:

@@ -55,6 +55,8 @@ class Grid:
     rows: range | NDArray[np.int64]
     is_document: bool = False
     """Whether it is a text file or a sheet, whose header and titles stand among its rows."""
+    keys_are_arms: bool = False
+    """Whether it was given as {arm: counts}."""
     notes: list[str] = field(default_factory=list)
     set_aside: dict[str, int] = field(default_factory=dict)
     """The texts that were taken for a title, a header or a footnote, with their rows."""
@@ -74,6 +76,11 @@ class Grid:
     @property
     def has_header(self) -> bool:
         return any(column.name for column in self.columns)
+
+    @property
+    def may_be_an_export(self) -> bool:
+        """Otherwise it was typed, so each row is meant, and so is their order."""
+        return self.has_header and not self.keys_are_arms
 
     def row(self, index: int) -> list[str]:
         return [column.text(index) for column in self.columns]

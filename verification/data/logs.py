@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Mapping
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
+from .arm_names import order_by_name, refuse_other_than_arms
 from .derived import derived_pulls, drop_last_totals
 from .frames import grid_of, may_be_a_summary, refuse_data_as_names
-from .grid import HEAD_ROWS, Column, Grid, quoted, text_of
+from .grid import Column, Grid, quoted, text_of
 from .labels import check_names, columns_for, counts_rows, has_repeats, labels_rows, possible_arms, read_arms
-from .numerals import first_values, holds_numbers, is_number, read_rewards, settle_blanks, to_unit_range
+from .numerals import holds_numbers, is_number, read_rewards, settle_blanks, to_unit_range
 from .options import ReadOptions
 from .propensities import check_weights, may_be_the_propensity, propensity_column, read_propensities
 from .pulls import refuse_other_than_pulls
@@ -57,11 +56,12 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
     declined = [each for each in grid.columns if options.propensity and may_be_the_propensity(each, len(names))]
     settled = [propensity, *declined]
     # By name, so that the arms' order does not depend on which was logged first.
-    by_name = _order_of(names)
+    by_name = order_by_name(names)
     roles = Roles(arm, [reward], names, arms, first=by_name[0])
     if not options.rows:
         refuse_other_than_pulls(grid, roles, values, options, settled)
     account_for_columns(grid, roles, options, settled)
+    refuse_other_than_arms(grid, names, arms, sizes.astype(float), options)
     grid.note_unused([arm, reward, propensity])
     # Sorting 16-bit keys is a radix sort, so the time stays linear.
     order = np.argsort(arms.astype(np.uint16) if len(names) <= 2**16 else arms, kind="stable")
@@ -71,8 +71,8 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
         return [parts[index] for index in by_name]
 
     weights = by_arm(1 / read_propensities(grid, propensity, options)) if propensity else []
-    if propensity and not options.propensity:
-        check_weights(grid, dict(zip((names[index] for index in by_name), weights, strict=True)), propensity)
+    if propensity:
+        check_weights(grid, dict(zip((names[index] for index in by_name), weights, strict=True)), propensity, options)
     return Data(
         samples=by_arm(to_unit_range(values, grid, [reward], options)[0]),
         weights=weights if any(map(np.ptp, weights)) else None,
@@ -145,16 +145,3 @@ def _check_set_aside(grid: Grid, names: list[str]) -> None:
                 f"{grid.source}, row {grid.set_aside[name]}: the arm {quoted(name)} has no number for its reward; "
                 "fill it in, or delete the row. If the row is the header, give --header with its number."
             )
-
-
-def _order_of(names: list[str]) -> list[int]:
-    """Numbers by their size, and other names as people sort them."""
-    places = sorted(range(len(names)), key=lambda place: _natural_order(names[place]))
-    values = first_values(Column(0, "", pa.chunked_array([names]))) if len(names) <= HEAD_ROWS else None
-    return places if values is None else sorted(places, key=values.tolist().__getitem__)
-
-
-def _natural_order(name: str) -> list[tuple[Decimal, str]]:
-    """A sort key that puts arm 2 before arm 10, v1.9 before v1.10, and eps 0.25 before eps 0.5."""
-    parts = re.split(r"((?<![v.0-9])0\.[0-9]+(?![.0-9])|[0-9]+)", name.casefold())
-    return [(Decimal(part if place % 2 else 0), part) for place, part in enumerate(parts)]

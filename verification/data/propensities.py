@@ -60,13 +60,19 @@ def read_propensities(grid: Grid, column: Column, options: ReadOptions) -> Float
     return values
 
 
-def check_weights(grid: Grid, by_arm: dict[str, Floats], column: Column) -> None:
-    """Refuse inverse propensities that do not balance the arms, as those of each row's own arm would."""
-    if finding := _unequal_sums(by_arm) or _fits_as_chance_of_treatment(list(by_arm.values()), column):
+def check_weights(grid: Grid, by_arm: dict[str, Floats], column: Column, options: ReadOptions) -> None:
+    """Refuse inverse propensities that do not balance the arms, as those of each row's own arm would.
+
+    Naming the column settles a doubt about its meaning, but not evidence against it.
+    """
+    finding, remedy = None if options.rows else _unequal_sums(by_arm), "give --rows as-is"
+    if not (finding or options.propensity):
+        finding, remedy = _fits_as_chance_of_treatment(list(by_arm.values()), column), "name it with --propensity"
+    if finding:
         raise grid.error(
             f"{column} may not be the chance that the row's own arm had: {finding}. If it is the chance of "
-            "treatment, write 1 - p in the control's rows. To use it as it is, name it with --propensity; to leave it "
-            "out, give --propensity none."
+            f"treatment, write 1 - p in the control's rows. To use it as it is, {remedy}; to leave it out, give "
+            "--propensity none."
         )
 
 

@@ -57,7 +57,7 @@ def read_data(
     `columns` picks the arms of a table, (arm, reward) of a log, or (arm, trials, successes), by name or by number
     from 1. `header` is a row's number from 1, or "none". `decimal` is "point" or "comma". `blank` is "zero" or "skip".
     `propensity` is a log's column of propensities, or "none". `repeats="add"` adds up the counts of an arm's rows.
-    `rows="as-is"` takes each row of a table or a log for one round or pull, in order, however it looks.
+    `rows="as-is"` takes each row for one round, pull or arm, in order, however it looks.
     `least_arms=1` lets the data be one stream of samples.
     """
     given = {kind: value for kind, value in zip(_READERS, (rewards, log, counts), strict=True) if value is not None}
@@ -67,8 +67,6 @@ def read_data(
     [(kind, value)] = given.items()
     if kind == "counts" and range is not None:
         raise InputError("--range is given with --counts, whose rewards are 0 or 1; drop --range.")
-    if kind == "counts" and rows is not None:
-        raise InputError("--rows is given with --counts, whose rows are no rounds or pulls; drop it.")
     if kind != "log" and propensity is not None:
         raise InputError(f"--propensity is given with --{kind}, but only a log has propensities; drop it.")
     if kind != "counts" and repeats is not None:

@@ -69,7 +69,8 @@ def account_for_columns(grid: Grid, roles: Roles, options: ReadOptions, settled:
         groups = _groups_of_arms(column, roles)
         if not (options.columns or _is_constant(column)) and (doubt := _doubt(column, groups, roles, options)):
             doubts.setdefault(doubt, []).append(column)
-        may_mark = groups is not None and may_mark_the_default(column, roles.names, first_row)
+        is_an_index = not column.name and column is grid.columns[0] and counts_rows(column)
+        may_mark = groups is not None and not is_an_index and may_mark_the_default(column, roles.names, first_row)
         if may_mark or is_a(PERHAPS_DEFAULT, column.name):
             grid.default_hints.append(str(column))
     if doubts:

@@ -85,8 +85,8 @@ PROPENSITY = re.compile(
     r"(?:action|arm|logging|assignment|selection) prob(?:ability)?"
 )
 PERHAPS_PROPENSITY = re.compile(
-    r"(?:1 )?(?:p|pi)|w|wt|wgt|iw|log ?(?:p|pi|prob)|"
-    r"(?:.* )?(?:propensit\w*|pscore|prob|probs|probabilit\w*|ip[ts]?w|ips|inv|inverse|weights?|traffic|allocation)"
+    r"(?:1 )?(?:p|pi)|s?w|wt|wgt|iw|log ?(?:p|pi|prob)|"
+    r"(?:.* )?(?:propensit\w*|pscore|prob|probs|probabilit\w*|s?ip[ts]?w|ips|inv|inverse|weights?|traffic|allocation)"
     r"(?: .*)?"
 )
 NO_REWARD = re.compile(
@@ -98,11 +98,14 @@ GAIN = re.compile(rf"{SUCCESSES.pattern}|r|score|profit|payout|return|sales|amou
 CONTEXT = re.compile(rf"(?:context|segment|stratum|cohort|cluster|state|treated|weight)(?: id)?|{PROPENSITY.pattern}")
 """It describes the round."""
 ONE_OF_A_SERIES = re.compile(rf"(?:(?:{ARM.pattern}) |(?:{ARM.pattern}|[a-z]) ?(?=\d))?(?:[a-z]|\d+)")
+VARIANT = re.compile(
+    rf"{ONE_OF_A_SERIES.pattern}|(?:{ARM.pattern}|test|challenger|treated|experiment(?:al)?|exposed)(?: .*)?|new"
+)
 _INCUMBENT = (
     "controls?|ctrl|ctl|cntrl|standard of care|default|baseline|old|original|current|existing|"
     "legacy|incumbent|champion|status quo|hold ?out|holdback|safe|placebo|untreated|"
     "unexposed|not exposed|no treatment|(?:usual|standard) care|sham|reference|"
-    r"contr[oô]le|control(?:lo|e?gr\w+)|originale|témoin|kontrol\w*|контрол\w*|[对對対]照[组組群]|控制[组組]|"
+    r"contr[oô]le|control(?:lo|e?gr\w+)|origin(?:ale|eel)|témoin|kontrol\w*|контрол\w*|[对對対]照[组組群]|控制[组組]|"
     "コントロール|대조군"
 )
 INCUMBENT = re.compile(rf"(?:{_INCUMBENT})(?: .*)?")
@@ -131,6 +134,7 @@ CLOCK = re.compile(
     r"(?: (?:id|idx|index|no|nr|num|number|#))?"
 )
 ROW_NUMBER = re.compile(r"#|no|nr|row(?: no| nr| num| number| #)?")
+SNAPSHOT = re.compile(r"(?:.* )?(?:snapshot|as ?of|export(?:ed)?|extract(?:ed)?|refreshed|updated|through)(?: .*)?")
 CYCLE = re.compile(r"hour|(?:week)?day|week|month|quarter")
 """A clock that may start again."""
 REMARKS = re.compile(r"notes?|comments?|remarks?|description")
@@ -146,7 +150,7 @@ NAMES_A_STATISTIC = re.compile(
     r"p \D+|(?:.* )?(?:prob|probability|chance|confidence|significance|share|avg|average|mean|upper|lower|ci)(?: .*)?"
 )
 DERIVED = re.compile(
-    r"max|maximum|min|minimum|(?:best|worst)(?: arm)?|oracle|chosen|diff|difference|delta|lift|uplift|change|"
+    r"max|maximum|min|minimum|(?:best|worst)(?: arm)?|oracle|chosen|diff|difference|ratio|delta|lift|uplift|change|"
     r"target|goal|expected|winner|required .*|last (?:year|month|week)|per day|"
     r"(?:is|has) .*|.* (?:se|sd|std|stderr|flag)"
 )
@@ -175,7 +179,7 @@ TREATED = re.compile(
 NO_TREATMENT = re.compile(r"none|off|disabled|false")
 USUAL_PRACTICE = re.compile(
     r"base|bau|business as usual|prod|production|stable|standard|previous|orig|before|pre|without|psa|vehicle|"
-    r"pbo|soc|wild ?type|comparison|benchmark|regular|normal|classic"
+    r"pbo|soc|cg|wild ?type|comparison|benchmark|regular|normal|classic"
 )
 """An arm of this name may be the default."""
 DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.*\((?:control|default|baseline)\)")

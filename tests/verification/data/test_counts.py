@@ -161,7 +161,7 @@ def test_days_are_told_from_running_totals_in_any_order(seed):
         columns = {"day": np.repeat(range(14), 2), "arm": ["A", "B"] * 14}
         return pd.DataFrame(columns | {"users": counts[0].ravel(), "orders": counts[1].ravel()}).iloc[order]
 
-    assert sorted(read_data(counts=shuffled(daily).reset_index(drop=True)).sizes) == sorted(users.sum(axis=0))
+    assert read_data(counts=shuffled(daily).reset_index(drop=True), default_arm="A").sizes == users.sum(axis=0).tolist()
     totals = daily.cumsum(axis=1)
     totals[1, 7, 0] = totals[1, 6, 0] - 1
     with pytest.raises(InputError, match="running totals"):
@@ -299,3 +299,10 @@ def test_money_is_no_count(saved, amount):
 @pytest.mark.parametrize("header", ["Variante,Besucher,Conversions", "arm,len,converted", "group,users,purchasers"])
 def test_counts_are_read_under_other_usual_headers(saved, header):
     assert read_data(counts=saved(f"{header}\nA,2000,240\nB,1000,150\n")).means.tolist() == [0.12, 0.15]
+
+
+def test_snapshots_are_not_added_up_unasked(saved):
+    rows = "2024-01-01,A,1990,201\n2024-01-01,B,1001,119\n2024-01-02,A,2000,200\n2024-01-02,B,1000,120\n"
+    with pytest.raises(InputError, match="running totals"):
+        read_data(counts=saved(f"snapshot_date,variant,visitors,conversions\n{rows}"))
+    assert read_data(counts=saved(f"date,variant,visitors,conversions\n{rows}")).sizes == [3990, 2001]

@@ -282,3 +282,13 @@ def test_arms_that_always_pay_the_same_have_no_subtotals():
 def test_a_near_sum_of_uneven_arms_is_asked_about_under_any_label():
     with pytest.raises(InputError, match="about as large as the others together"):
         read_data(counts={"Control": (2000, 200), "B": (1000, 150), "Összesen": (2800, 340)})
+
+
+@pytest.mark.parametrize("offset", [0, 1])
+def test_a_ratio_of_two_arms_is_no_arm(offset):
+    low, high, other = np.sort(np.random.default_rng(0).uniform(0.5, 0.9, (3, 30)), axis=0)
+    ratio = (high / low - 1 if offset else low / high).round(4)
+    table = pd.DataFrame({"Red": low, "Blue": high, "Green": other})
+    with pytest.raises(InputError, match="worked out from the others"):
+        read_data(rewards=table.assign(rel=ratio))
+    assert list(read_data(rewards=table.assign(**{"Red/Blue": ratio})).arm_names) == ["Red", "Blue", "Green"]

@@ -104,3 +104,12 @@ def test_a_column_that_lists_each_arms_chance_is_asked_about_under_any_name():
     chances = np.random.default_rng(0).dirichlet([1, 1], 50).tolist()
     with pytest.raises(InputError, match="may hold each pull's propensity"):
         read_data(log={"arm": [0, 1] * 25, "reward": [1, 0, 0, 1, 1] * 10, "pmf": chances})
+
+
+def test_naming_a_column_does_not_silence_evidence_against_it():
+    rng = np.random.default_rng(0)
+    chance = rng.uniform(0.1, 0.4, 5000)
+    log = {"arm": np.where(rng.random(5000) < chance, "B", "A"), "reward": rng.integers(2, size=5000), "ps": chance}
+    with pytest.raises(InputError, match=r"would be about equal.*--rows as-is"):
+        read_data(log=log, propensity="ps")
+    assert read_data(log=log, propensity="ps", rows="as-is").weights is not None

@@ -77,7 +77,7 @@ def test_users_outside_the_test_are_no_arm(name):
 @pytest.mark.parametrize(
     "text",
     [
-        "variant,visitors,conversions,Lift vs {0}\nX,1000,150,+25%\nY,2000,240,\n",
+        "variant,visitors,conversions,Lift vs {0}\nX,1000,150,+25%\nY,2000,240,same\n",
         "Compared with {0}\nvariant,visitors,conversions\nX,1000,150\nY,2000,240\n",
         "Baseline:,{0}\n\nvariant,visitors,conversions\nX (control),1000,150\nY,2000,240\n",
         "variant,baseline,visitors,conversions\nX (control),{0},1000,150\nY,{0},2000,240\n",

@@ -210,3 +210,16 @@ def test_every_doubtful_column_is_named_at_once(saved):
     text = "variant,converted,paid,wave\nA,0,1.5,e1\nB,1,2.5,e1\nA,1,0.5,e2\nB,1,3.5,e2\n"
     with pytest.raises(InputError, match=r"'paid'\) may be meant in place.*'wave'\) may be the arm"):
         read_data(log=saved(text))
+
+
+@pytest.mark.parametrize(("name", "gap"), [("lift", "-"), ("lift", ""), ("lift", "0%"), ("p value", "n/a")])
+def test_a_gap_among_comparisons_may_mark_the_default(saved, name, gap):
+    header, baseline, other = f"variant,visitors,conversions,{name}\n", f"Blue,1000,120,{gap}\n", "Red,1000,150,2.5%\n"
+    with pytest.raises(InputError, match="may say which arm is the default"):
+        read_data(counts=saved(header + other + baseline))
+    assert read_data(counts=saved(header + baseline + other)).arm_names[0] == "Blue"
+
+
+def test_the_index_of_two_rows_marks_no_default(saved):
+    path = saved(",variant,visitors,conversions\n0,Red,1000,150\n1,Blue,1000,120\n")
+    assert read_data(counts=path).arm_names[0] == "Red"
