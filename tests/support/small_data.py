@@ -18,3 +18,6 @@ LOG = log("arm,reward\n", "{arm},{r}")
 
 
 COUNTS = "arm,trials,successes\nOld,12500,1250\nNew,800,96\n"
+
+
+SPACED = "0.23 0.51 0.78 0.47\n0.13 0.62 0.91 0.33\n0.37 0.44 0.83 0.59\n"
