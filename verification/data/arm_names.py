@@ -16,7 +16,7 @@ from .numerals import first_values, is_number
 from .options import ReadOptions
 from .vocabulary import INCUMBENT, NO_TREATMENT, ONE_OF_A_SERIES, USUAL_PRACTICE, VARIANT, is_a, key
 
-_SAME_SHARE = 0.1
+_SAME_SHARE, _UNASSIGNED = 0.1, "-1"
 
 
 def order_by_name(names: list[str]) -> list[int]:
@@ -39,20 +39,27 @@ def unlike_the_variants(names: Sequence[str], options: ReadOptions) -> list[int]
     """
     schemes = list(map(_scheme, names))
     rest = [place for place, name in enumerate(names) if not (schemes[place] or is_a(INCUMBENT, name))]
-    others = [place for place in rest if not _is_exempt(names[place], options)]
+    has_a_default = any(is_a(INCUMBENT, name) for name in names)
+    others = [
+        place
+        for place in rest
+        if names[place]
+        and not is_declared(names[place], options)
+        and (has_a_default or not _may_be_the_default(names[place]))
+    ]
     return others if len(set(filter(None, schemes))) == 1 and 2 * len(rest) < len(names) else []
 
 
-def _is_exempt(name: str, options: ReadOptions) -> bool:
-    """A name that may be the default's has a question of its own."""
-    return not name or is_declared(name, options) or is_a(NO_TREATMENT, name) or is_a(USUAL_PRACTICE, name)
+def _may_be_the_default(name: str) -> bool:
+    """Such a name has a question of its own."""
+    return is_a(NO_TREATMENT, name) or is_a(USUAL_PRACTICE, name)
 
 
 def _scheme(name: str) -> str | None:
     """What a variant's name has in common with its fellows'."""
     words = key(name).split()
     if is_number(name):
-        return "numbers"
+        return None if name == _UNASSIGNED else "numbers"
     if re.fullmatch(r"\w[\w +&]*", name) and all(map(ONE_OF_A_SERIES.fullmatch, words)):
         return "letters"
     return words[0].rstrip(digits) if is_a(VARIANT, name) else None

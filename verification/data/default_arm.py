@@ -18,12 +18,12 @@ from .vocabulary import (
     DEFAULT,
     DERIVED,
     LIKELY_DEFAULT,
-    MISSING,
     NAMES_A_BASELINE,
     NO_TREATMENT,
     PERHAPS_DEFAULT,
     TREATED,
     USUAL_PRACTICE,
+    VARIANT,
     are_neighbours,
     is_a,
     key,
@@ -32,7 +32,8 @@ from .vocabulary import (
 
 _MOST_NAMES = 100
 _NEGATION = re.compile(r"\b(?:not|non|anti|beats?|vs)\b")
-_FIGURE, _ZERO = re.compile(r"\W*\d"), re.compile(r"\W*0[0.,]* ?%?")
+_FIGURE, _WORDS_OR_NONE = re.compile(r"\W*?(\d+(?:[.,]\d+)?) ?[%x×]?"), re.compile(r"[^\W\d]{3}|^\D*$")
+_TAG = re.compile(r".+[(\[]([^\W\d]\D*)[)\]]")
 _FLAGS = TRUTH | {"t": "1", "y": "1", "x": "1", "1.0": "1", "f": "0", "n": "0", "0.0": "0"}
 
 
@@ -50,7 +51,7 @@ def default_among(
         hinted = [
             place for place, name in enumerate(names) if is_a(PERHAPS_DEFAULT, name) or is_a(USUAL_PRACTICE, name)
         ]
-        hinted += untreated
+        hinted += untreated + _tagged_alone(names)
         if len(names) == 2:
             hinted += [place for place in (0, 1) if negates(names[place], names[1 - place])]
         if 0 in hinted and _NEGATION.search(key(names[0])):
@@ -124,10 +125,21 @@ def may_mark_the_default(column: Column, names: list[str], first_row: int) -> bo
 
 
 def _gaps(column: Column, labels: set[str]) -> set[str]:
-    """What stands among figures for none, as in the baseline's row of a lift or a p-value."""
+    """What stands out among comparisons as the baseline's would: no plain figure, or that of no change."""
+    figures = {label: float(found[1].replace(",", ".")) for label in labels if (found := _FIGURE.fullmatch(label))}
+    if len(figures) < len(labels):
+        gaps = set(filter(_WORDS_OR_NONE.search, labels))
+        return gaps if len(gaps) < len(labels) and all(map(_FIGURE.match, labels - gaps)) else set()
     is_a_lift = any(is_a(DERIVED, word) for word in key(column.name).split())
-    gaps = {label for label in labels if label.casefold() in MISSING or (is_a_lift and _ZERO.fullmatch(label))}
-    return gaps if all(map(_FIGURE.match, labels - gaps)) else set()
+    # Whole numbers may as well be ids or ranks.
+    are_whole = not (is_a_lift or any(figure % 1 for figure in figures.values()))
+    return {label for label, figure in figures.items() if figure in ((100,) if are_whole else (0, 1, 100))}
+
+
+def _tagged_alone(names: list[str]) -> list[int]:
+    """The one name with words in brackets, which may say in any language that it is the default."""
+    tags = {place: found[1] for place, name in enumerate(names) if (found := _TAG.fullmatch(name))}
+    return [place for place, tag in tags.items() if len(tags) == 1 and not is_a(VARIANT, tag)]
 
 
 def note_marks(grid: Grid, column: Column, names: list[str], arms: NDArray[np.int32]) -> bool:

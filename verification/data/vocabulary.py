@@ -106,7 +106,7 @@ _INCUMBENT = (
     "legacy|incumbent|champion|status quo|hold ?out|holdback|safe|placebo|untreated|"
     "unexposed|not exposed|no treatment|(?:usual|standard) care|sham|reference|"
     r"contr[oô]le|control(?:lo|e?gr\w+)|origin(?:ale|eel)|témoin|kontrol\w*|контрол\w*|[对對対]照[组組群]|控制[组組]|"
-    "コントロール|대조군"
+    "コントロール|대조군|оригинал|オリジナル|原始(?:版本)?|원본|ursprünglich|referenz|référence|referencia"
 )
 INCUMBENT = re.compile(rf"(?:{_INCUMBENT})(?: .*)?")
 LIKELY_DEFAULT = re.compile(rf"(?:{_INCUMBENT})(?: (?:arm|group|variant|version|page|design|model|policy))?")
@@ -179,7 +179,7 @@ TREATED = re.compile(
 NO_TREATMENT = re.compile(r"none|off|disabled|false")
 USUAL_PRACTICE = re.compile(
     r"base|bau|business as usual|prod|production|stable|standard|previous|orig|before|pre|without|psa|vehicle|"
-    r"pbo|soc|cg|wild ?type|comparison|benchmark|regular|normal|classic"
+    r"pbo|soc|cg|tau|ref|comparator|wait ?list|nothing|0 mg|wild ?type|comparison|benchmark|regular|normal|classic"
 )
 """An arm of this name may be the default."""
 DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.*\((?:control|default|baseline)\)")

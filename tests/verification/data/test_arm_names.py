@@ -40,11 +40,12 @@ def test_a_mapping_is_taken_as_it_was_typed():
     assert read_data(counts={"B": (2000, 200), "A": (1000, 120), "QA": (34, 2)}).arm_names[0] == "B"
 
 
-def test_a_log_with_a_small_group_of_another_name_is_asked_about():
+@pytest.mark.parametrize("name", ["internal", "None", "-1"])
+def test_a_log_with_a_small_group_of_another_name_is_asked_about(name):
     rng = np.random.default_rng(0)
-    log = pd.DataFrame({"variant": rng.choice(["A", "B", "internal"], 500, p=[0.46, 0.46, 0.08])})
+    log = pd.DataFrame({"variant": rng.choice(["control", "test", name], 500, p=[0.46, 0.46, 0.08])})
     log["converted"] = rng.integers(2, size=500)
-    with pytest.raises(InputError, match="'internal' is named unlike the other arms"):
+    with pytest.raises(InputError, match=f"'{name}' is named unlike the other arms"):
         read_data(log=log)
     assert len(read_data(log=log, rows="as-is").arm_names) == 3
 

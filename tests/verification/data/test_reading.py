@@ -77,7 +77,7 @@ def test_users_outside_the_test_are_no_arm(name):
 @pytest.mark.parametrize(
     "text",
     [
-        "variant,visitors,conversions,Lift vs {0}\nX,1000,150,+25%\nY,2000,240,same\n",
+        "variant,visitors,conversions,Lift vs {0}\nX,1000,150,+25%\nY,2000,240,+1%\n",
         "Compared with {0}\nvariant,visitors,conversions\nX,1000,150\nY,2000,240\n",
         "Baseline:,{0}\n\nvariant,visitors,conversions\nX (control),1000,150\nY,2000,240\n",
         "variant,baseline,visitors,conversions\nX (control),{0},1000,150\nY,{0},2000,240\n",
@@ -93,3 +93,11 @@ def test_data_that_names_another_baseline_is_asked_about(saved, text):
 def test_a_title_that_names_no_other_baseline_leaves_the_first(saved, title):
     path = saved(f"{title}\nvariant,visitors,conversions\nX,1000,150\nY,2000,240\n")
     assert read_data(counts=path).arm_names[0] == "X"
+
+
+@pytest.mark.parametrize("tag", ["(ref.)", "[bisher]", "(actuel)", "(no change)"])
+def test_a_tag_on_one_later_arm_may_mark_the_default(tag):
+    with pytest.raises(InputError, match="may be the default arm"):
+        read_data(counts={"blue": (1200, 180), f"red {tag}": (1000, 100)})
+    for names in (f"red {tag}", "blue"), ("red", "blue (new)"), ("A (red)", "B (blue)"):
+        assert read_data(counts=dict.fromkeys(names, (1000, 100))).arm_names[0] == names[0]

@@ -212,7 +212,16 @@ def test_every_doubtful_column_is_named_at_once(saved):
         read_data(log=saved(text))
 
 
-@pytest.mark.parametrize(("name", "gap"), [("lift", "-"), ("lift", ""), ("lift", "0%"), ("p value", "n/a")])
+@pytest.mark.parametrize(
+    ("name", "gap"),
+    [
+        *(("lift", gap) for gap in ("-", "", "0%", "--", "k.A.", "#DIV/0!", "base")),
+        ("p value", "n/a"),
+        ("RR", "1"),
+        ("OR", "1.00 (ref)"),
+        ("index", "100"),
+    ],
+)
 def test_a_gap_among_comparisons_may_mark_the_default(saved, name, gap):
     header, baseline, other = f"variant,visitors,conversions,{name}\n", f"Blue,1000,120,{gap}\n", "Red,1000,150,2.5%\n"
     with pytest.raises(InputError, match="may say which arm is the default"):
