@@ -10,6 +10,8 @@ from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
 from .arm_names import note_unsorted_series, refuse_other_than_arms
+from .captions import refuse_counts_in_percent, refuse_other_meaning
+from .confounding import is_confounded
 from .derived import drop_last_totals, without_derived_counts, without_rollups
 from .frames import refuse_data_as_names
 from .grid import HEAD_ROWS, Column, Grid, quoted
@@ -39,6 +41,7 @@ from .vocabulary import (
     PERIOD,
     RATE,
     REMARKS,
+    REWARD,
     SCALED_COUNT,
     SNAPSHOT,
     SUCCESSES,
@@ -60,6 +63,7 @@ _RATES_APART = 0.05
 
 
 def read_counts(grid: Grid, options: ReadOptions) -> Data:
+    _refuse_transposed(grid)
     _name_outcomes(grid, options)
     named = grid.named(options.columns_as(_SPELLING))
     arm, columns = (named[0], named[1:]) if named else _find_columns(grid)
@@ -73,6 +77,8 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
             raise grid.error("it holds money, not counts; give each pull's amount, with --log.", column=column)
         if is_a(SCALED_COUNT, column.name):
             raise grid.error("its name gives a unit; multiply the counts out, and rename it.", column=column)
+    refuse_other_meaning(grid, columns, _SPELLING, options)
+    refuse_counts_in_percent(grid, _SPELLING, options)
     if arm and not any(column.text(len(grid.rows) - 1).strip("0") for column in columns):
         drop_last_totals(grid, arm, most=1)
     settle_blanks(grid, columns, options.blank)
@@ -129,6 +135,17 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
         refuse_other_than_arms(grid, names, arms, counts[0], options)
         note_unsorted_series(grid, names)
     return Data(rates=counts[1] / counts[0], trials=[int(count) for count in counts[0]], arm_names=names)
+
+
+def _refuse_transposed(grid: Grid) -> None:
+    first = grid.columns[0]
+    labels = [TRUTH.get(label.casefold(), label) for label in first.texts()]
+    words = [label for label in labels if len(label) > 1]
+    are_counts = all(any(is_a(role, word) for word in words) for role in (TRIALS, SUCCESSES))
+    are_outcomes = is_a(REWARD, first.name) and sorted(labels) == ["0", "1"]
+    if (are_counts or are_outcomes) and not is_a(ARM, first.name):
+        problem = "it names what is counted, but counts have a row for each arm; transpose them. If it names the arms"
+        raise grid.error(f"{problem}, call it arm.", column=first)
 
 
 def _name_outcomes(grid: Grid, options: ReadOptions) -> None:
@@ -243,7 +260,8 @@ def _added_up(
     # The days or segments in which every arm had trials, as days × arms.
     common = firsts[(np.bincount(strata, counts[0] > 0) == sums.shape[1])[strata[firsts]]]
     trials, successes = counts[:, common].reshape(2, -1, sums.shape[1])
-    if len(common) and _is_confounded(trials, successes, sums[1] / sums[0]):
+    rates = sums[1] / sums[0]
+    if len(common) and is_confounded(trials, successes, rates, rates * (1 - rates), errors=2):
         raise grid.error(
             "the arms' shares differ between days or segments whose rates differ, so adding up the rows would bias "
             "the comparison (Simpson's paradox); keep only rows with one split between the arms."
@@ -290,11 +308,3 @@ def _may_be_cumulative(by_day: Floats) -> bool:
     steps, days = np.diff(by_day), len(by_day)
     is_like_a_sum = days > 2 and by_day.max() > (days - 1) * by_day.min()
     return (days >= _MANY_DAYS or is_like_a_sum) and bool((steps > 0).all() or (steps < 0).all())
-
-
-def _is_confounded(trials: Floats, successes: Floats, pooled: Floats) -> bool:
-    """Whether the arms' differences within strata lie over two standard errors from their pooled ones."""
-    weights = 1 / (1 / trials).sum(axis=1)
-    weights /= weights.sum()
-    variances = weights**2 @ (1 / trials) * pooled * (1 - pooled)
-    return bool(np.ptp(weights @ (successes / trials) - pooled) > 2 * np.sqrt(2 * variances.max()) + 1e-9)

@@ -21,6 +21,7 @@ from .vocabulary import (
     NAMES_A_BASELINE,
     NO_TREATMENT,
     PERHAPS_DEFAULT,
+    SPEAKS_OF_A_DEFAULT,
     TREATED,
     USUAL_PRACTICE,
     VARIANT,
@@ -104,10 +105,12 @@ def _descriptions(grid: Grid) -> Iterator[str]:
 
 
 def note_marks_in_names(grid: Grid, arm: Column, names: list[str]) -> None:
-    """As where the arms are the 0 and 1 of a column called treated."""
+    """As where the arms are the 0 and 1 of a column called treated, or the column's name explains them."""
     has_default = any(is_a(LIKELY_DEFAULT, name) or DEFAULT.fullmatch(name) for name in names)
     if not has_default and (marks := default_marks(arm, names)) is not None:
         _note_defaults(grid, arm, names, marks)
+    elif is_a(SPEAKS_OF_A_DEFAULT, arm.name):
+        grid.default_hints.append(str(arm))
 
 
 def may_mark_the_default(column: Column, names: list[str], first_row: int) -> bool:
@@ -133,7 +136,8 @@ def _gaps(column: Column, labels: set[str]) -> set[str]:
     is_a_lift = any(is_a(DERIVED, word) for word in key(column.name).split())
     # Whole numbers may as well be ids or ranks.
     are_whole = not (is_a_lift or any(figure % 1 for figure in figures.values()))
-    return {label for label, figure in figures.items() if figure in ((100,) if are_whole else (0, 1, 100))}
+    neutral = (100,) if are_whole else (0,) if "%" in "".join(labels) else (0, 1, 100)
+    return {label for label, figure in figures.items() if figure in neutral}
 
 
 def _tagged_alone(names: list[str]) -> list[int]:

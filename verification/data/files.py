@@ -17,7 +17,7 @@ from .frames import grid_of
 from .grid import HEAD_ROWS, Cells, Column, Grid, check_size, quoted, text_of
 from .numerals import is_number
 from .sheet_xml import SheetDetails, sheet_details
-from .vocabulary import TOTAL, is_a
+from .vocabulary import SPEAKS_OF_A_DEFAULT, TOTAL, is_a
 
 MOST_BYTES, MOST_WORKBOOK_BYTES = 8 * 10**9, 10**9
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -87,6 +87,10 @@ def _read_workbook(path: Path, source: str, wanted: str | None) -> Grid:
     columns = [Column(position, "", _as_text(cells)) for position, cells in enumerate(zip(*rows, strict=True))]
     notes = [f"Only the sheet {name} holds a table of numbers."] if len(filled) > 1 else []
     grid = Grid(f"{source}, sheet {name}", columns, range(1, len(rows) + 1), is_document=True, notes=notes)
+    grid.captions["sheet's name"] = sheets[0].name
+    for sheet in (each for each in filled if each is not sheets[0]):
+        if is_a(SPEAKS_OF_A_DEFAULT, str(sheet.to_python(nrows=HEAD_ROWS))):
+            grid.default_hints.append(f"sheet {quoted(sheet.name)}")
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             if "xl/workbook.xml" in archive.namelist():

@@ -60,6 +60,8 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     set_aside: dict[str, int] = field(default_factory=dict)
     """The texts that were taken for a title, a header or a footnote, with their rows."""
+    captions: dict[str, str] = field(default_factory=dict)
+    """Each title, comment above the table, footnote and sheet's name, by its place."""
     delimiter: str = ""
     cell_counts: NDArray[np.uint16] | None = None
     """In text: how many cells each row of the source had."""

@@ -7,7 +7,6 @@ from statistics import median_high
 import numpy as np
 import pyarrow.compute as pc
 
-from ...bounds.errors import InputError
 from .grid import HEAD_ROWS, Grid, quoted, where
 from .numerals import TRUTH, has_sign, is_number
 from .options import NO_HEADER
@@ -15,7 +14,6 @@ from .vocabulary import (
     ARM,
     DATE,
     FOOTNOTE,
-    IN_PERCENT,
     INCUMBENT,
     INDEX,
     MISSING,
@@ -24,13 +22,10 @@ from .vocabulary import (
     PROPENSITY,
     REMARKS,
     REWARD,
-    SCALED,
-    SPEAKS_OF_A_DEFAULT,
     SUCCESSES,
     TOTAL,
     TRIALS,
     is_a,
-    key,
     tidy,
 )
 
@@ -72,11 +67,6 @@ def find_table(grid: Grid, header: int | None) -> None:
         _name_columns(grid, head[found], head[found + 1 :], [] if header else numeric)
     _drop_comments(grid, may_be_headers=found is not None and _is_comment(head[found]))
     _drop_footnotes(grid)
-    for text in filter(SCALED.search, grid.set_aside):
-        raise InputError(
-            f"{grid.source}, row {grid.set_aside[text]}: {quoted(text)} says that the numbers are scaled, but each "
-            "cell must hold the number itself; multiply them out, and delete those words."
-        )
     grid.columns = [column for column in grid.columns if column.name or pc.any(pc.not_equal(column.cells, "")).as_py()]
     if grid.has_header and not (last := grid.columns[-1]).name:
         filled = where(pc.not_equal(last.cells, ""))
@@ -150,15 +140,9 @@ def _drop_comments(grid: Grid, may_be_headers: bool) -> None:
 
 
 def _set_aside(grid: Grid, indices: range, what: str | None = None) -> None:
-    grid.default_hints += [f"row {grid.rows[at]}" for at in indices if what and _speaks_of_a_control(grid.row(at))]
-    for at in (at for at in indices if what and IN_PERCENT.search(" ".join(grid.row(at)))):
-        grid.percent_hint = f"row {grid.rows[at]}"
+    grid.captions |= {f"row {grid.rows[at]}": " ".join(_filled(grid.row(at))) for at in indices if what}
     grid.set_aside |= {tidy(text): grid.rows[index] for index in indices for text in grid.row(index) if text}
     grid.drop(indices, what)
-
-
-def _speaks_of_a_control(row: Row) -> bool:
-    return bool(SPEAKS_OF_A_DEFAULT.fullmatch(key(" ".join(row))))
 
 
 def _filled(row: Row) -> Row:

@@ -10,6 +10,8 @@ from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
 from .arm_names import order_by_name, refuse_other_than_arms
+from .captions import refuse_other_meaning
+from .confounding import refuse_confounded_pulls
 from .derived import derived_pulls, drop_last_totals
 from .frames import grid_of, may_be_a_summary, refuse_data_as_names
 from .grid import Column, Grid, quoted, text_of
@@ -29,6 +31,7 @@ _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*(?:e[-+]?0+|e-\d+)?")
 def read_log(grid: Grid, options: ReadOptions) -> Data:
     arm, reward = grid.named(options.columns_as(_SPELLING)) or _find_columns(grid, options)
     refuse_data_as_names(grid, arm, [reward])
+    refuse_other_meaning(grid, [reward], _SPELLING, options)
     drop_last_totals(grid, arm)
     grid.notes.append(f"The arm is {arm}, and the reward is {reward}.")
     rows = len(grid.rows)
@@ -62,6 +65,8 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
         refuse_other_than_pulls(grid, roles, values, options, settled)
     account_for_columns(grid, roles, options, settled)
     refuse_other_than_arms(grid, names, arms, sizes.astype(float), options)
+    if not (options.rows or options.propensity or propensity):
+        refuse_confounded_pulls(grid, [each for each in grid.columns if each not in (arm, reward)], arms, values[0])
     grid.note_unused([arm, reward, propensity])
     # Sorting 16-bit keys is a radix sort, so the time stays linear.
     order = np.argsort(arms.astype(np.uint16) if len(names) <= 2**16 else arms, kind="stable")

@@ -47,7 +47,7 @@ def out_of_order(labels: Sequence[Column]) -> Column | None:
     for column in labels:
         is_cycle = is_a(CYCLE, column.name) and not DATE.fullmatch(column.text(0))
         readings = [each for each in _readings(_sample(column, is_cycle)) if len(set(each)) > 1]
-        if key(column.name).endswith(" ago"):
+        if any(key(each).endswith(" ago") for each in (column.name, column.text(len(column.cells) // 2))):
             readings = [each[::-1] for each in readings]
         if any(len(set(each)) > 2 and each == sorted(each, reverse=True) for each in readings):
             return column

@@ -10,6 +10,7 @@ import numpy as np
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.wording import listed
+from .captions import note_captions
 from .counts import read_counts
 from .default_arm import default_among, refuse_other_baseline
 from .derived import refuse_pooled_arm
@@ -109,6 +110,7 @@ def read_data(
             raise InputError(f"--header is for text files and workbooks, and {grid.source} is neither; drop it.")
         if not len(grid.rows):
             raise grid.error("there are no rows of data; check that it is the one you meant.")
+        note_captions(grid)
         settle_short_rows(grid, options.blank)
         if options.decimal != ".":
             refuse_split_numbers(grid, are_counts=kind == "counts")

@@ -9,6 +9,7 @@ from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.wording import counted
 from .arm_columns import LEADING_COLUMNS, SPELLING, arm_columns, other_columns
+from .captions import refuse_newest_first, refuse_other_meaning
 from .grid import Column, Grid, quoted, where
 from .labels import check_names, counts_in_any_order, counts_rows, labels_rows
 from .numerals import first_values, is_number, read_rewards, settle_blanks, to_unit_range
@@ -47,7 +48,9 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
             f"its {len(columns):,} columns look like rounds, so its {counted(len(grid.rows), 'row')} may be the arms; "
             "transpose the table, or name each column as an arm."
         )
+    refuse_other_meaning(grid, columns[:LEADING_COLUMNS], SPELLING, options)
     if not (is_bare_array or options.rows):
+        refuse_newest_first(grid)
         _refuse_other_than_rounds(grid, columns, options)
     grid.note_unused(columns)
     if options.blank == "zero" and len(columns) == len(grid.columns):

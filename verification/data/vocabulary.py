@@ -79,7 +79,7 @@ FAILURES = _counted("failures?|fails?|failed")
 PERHAPS_FAILURES = re.compile(r"(?:.* )?(?:no(?! of)|not|non\w*|without|fail\w*|bounce\w*|lost|miss\w*)(?: .*)?")
 WEIGHT = re.compile(rf"counts|weight|freq|frequency|{TRIALS.pattern}")
 RATE = re.compile(r"(?:.* )?(?:%|‰|percent|percentage|pct|rate|ratio|share|per|ctr|cvr)(?: .*)?")
-PERCENT = re.compile(r"(?:.*\D )?(?:%|percent|pct)")
+PERCENT = re.compile(r"(?:.*\D )?(?:%|percent|pct|prozent)")
 PROPENSITY = re.compile(
     r"(?:(?:action|arm|logging) )?(?:propensity|propensities|pscore)(?: scores?)?|"
     r"(?:action|arm|logging|assignment|selection) prob(?:ability)?"
@@ -192,10 +192,18 @@ PLACEHOLDER = re.compile(
     r"[$_]+\w*n(?:ull|one)[$_]*|n\.a\.|ᴺᵁᴸᴸ|∅|#(?:nv|\w+/\w!?|[¡¿]?[^\W\d]+[!?])"
 )
 """What exports write for a missing label: words in brackets, such as (not set), or an error, such as #REF!."""
-IN_PERCENT = re.compile(r"(?i)[(\[](?:%|percent|pct)[)\]]|\b(?:in|en|as) (?:%|per ?cent|prozent)|\s%\s*$")
+IN_PERCENT = re.compile(
+    r"(?i)(?<!\d)(?<!\d )[%％]|\b(?:pct|per ?cent|prozent|p[ou]+rcent|percent(?:age|ua)|процент)(?!ile)|百分|"
+    r"\bper 100\b(?![,.]\d)"
+)
+LESS_IS_BETTER = re.compile(
+    r"(?i)(?<!weight )\b(?:loss(?:es)?|regrets?)\b|\b(?:low|less|small)\w* (?:is|=) better|\b0 ?= ?(?:yes|true|success)"
+)
+NEWEST_FIRST = re.compile(r"(?i)\b(?:newest|latest|most recent)\b.* (?:first|to oldest|on top)|\bdescending\b")
 SCALED = re.compile(
     r"(?i)\b(?:in|×|x) (?:thousands|millions|hundreds|1,?000s?)\b|\((?:thousands|millions|'?000s?)\)|'000|"
-    r"\b(?:in|en) (?:000s?|k|tsd|tausend|mio|milliers|miles)\b|(?<!\w)[x×]1,?000\b|\bunits?: 1,?000"
+    r"\b(?:in|en) (?:000s?|k|tsd|tausend|mio|milliers|miles)\b|(?<!\w)[x×]1,?000\b|\bunits?: 1,?000|"
+    r"‰|\bbps\b|\bbasis points|\bper (?:1,?000|mille|thousand)\b|[单單]位[:：] ?[千万萬]"
 )
 """A title or a footnote that says that the cells are not the numbers themselves."""
 SCALED_COUNT = re.compile(r".+ (?:k|m|mm|mn|thousands|millions|tsd|mio)")

@@ -306,3 +306,12 @@ def test_snapshots_are_not_added_up_unasked(saved):
     with pytest.raises(InputError, match="running totals"):
         read_data(counts=saved(f"snapshot_date,variant,visitors,conversions\n{rows}"))
     assert read_data(counts=saved(f"date,variant,visitors,conversions\n{rows}")).sizes == [3990, 2001]
+
+
+@pytest.mark.parametrize("columns", [None, "1,2,3"])
+@pytest.mark.parametrize(
+    "text", ["metric,control,B\nvisitors,2000,1000\nconversions,200,150\n", "converted,A,B\n0,1800,850\n1,200,150\n"]
+)
+def test_transposed_counts_are_named_so(saved, text, columns):
+    with pytest.raises(InputError, match="transpose them"):
+        read_data(counts=saved(text), columns=columns)

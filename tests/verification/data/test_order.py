@@ -166,3 +166,12 @@ def test_all_dates_have_their_day_and_month_in_one_order(saved, year):
     assert len(read_data(rewards=table("30.03", "31.03", "01.04", "02.04")).table) == 4
     with pytest.raises(InputError, match="out of order"):
         read_data(rewards=table("01.04", "02.04", "30.03", "31.03"))
+
+
+def test_days_ago_count_backwards(saved):
+    def table(days):
+        return saved("date,A,B\n" + "".join(f"{day} days ago,0.{day % 3},0.5\n" for day in days))
+
+    assert len(read_data(rewards=table(range(9, 1, -1))).table) == 8
+    with pytest.raises(InputError, match="run backwards"):
+        read_data(rewards=table(range(2, 10)))

@@ -223,7 +223,7 @@ def test_every_doubtful_column_is_named_at_once(saved):
     ],
 )
 def test_a_gap_among_comparisons_may_mark_the_default(saved, name, gap):
-    header, baseline, other = f"variant,visitors,conversions,{name}\n", f"Blue,1000,120,{gap}\n", "Red,1000,150,2.5%\n"
+    header, baseline, other = f"variant,visitors,conversions,{name}\n", f"Blue,1000,120,{gap}\n", "Red,1000,150,1.25\n"
     with pytest.raises(InputError, match="may say which arm is the default"):
         read_data(counts=saved(header + other + baseline))
     assert read_data(counts=saved(header + baseline + other)).arm_names[0] == "Blue"

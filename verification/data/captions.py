@@ -1,0 +1,43 @@
+"""What the text around a table says of its numbers: their unit, their direction, their order or their default."""
+
+from collections.abc import Sequence
+
+from ...bounds.errors import InputError
+from .grid import Column, Grid, quoted
+from .numerals import has_sign
+from .options import ReadOptions
+from .vocabulary import IN_PERCENT, LESS_IS_BETTER, NEWEST_FIRST, RATE, SCALED, SPEAKS_OF_A_DEFAULT, is_a
+
+
+def note_captions(grid: Grid) -> None:
+    """They may explain the default arm and the cells' unit."""
+    for place, text in grid.captions.items():
+        grid.default_hints += [place] * is_a(SPEAKS_OF_A_DEFAULT, text)
+        grid.percent_hint = place if IN_PERCENT.search(text) else grid.percent_hint
+
+
+def refuse_other_meaning(grid: Grid, numbers: Sequence[Column], spelling: str, options: ReadOptions) -> None:
+    """Refuse numbers that a caption, or their own name, calls scaled or the opposite of a reward."""
+    for place, text in (grid.captions | {f"column {each.position + 1}": each.name for each in numbers}).items():
+        if SCALED.search(text):
+            raise InputError(
+                f"{grid.source}, {place}: {quoted(text)} says that the numbers are scaled, but each cell must hold "
+                "the number itself; multiply them out, and delete those words."
+            )
+        if place in grid.captions and LESS_IS_BETTER.search(text) and not options.columns:
+            problem = f"{place} says {quoted(text)}, but more must be better; turn losses into rewards. If they are,"
+            raise grid.ask_for_columns(problem, spelling)
+
+
+def refuse_counts_in_percent(grid: Grid, spelling: str, options: ReadOptions) -> None:
+    """Unless a column of rates is what the caption speaks of."""
+    has_rates = any(is_a(RATE, column.name) or has_sign(column, "%") for column in grid.columns)
+    if grid.percent_hint and not (has_rates or options.columns):
+        problem = f"{grid.percent_hint} says percent, but the successes must be counts. If they are,"
+        raise grid.ask_for_columns(problem, spelling)
+
+
+def refuse_newest_first(grid: Grid) -> None:
+    for place, text in grid.captions.items():
+        if NEWEST_FIRST.search(text):
+            raise grid.ask_about_rows(f"{place} says {quoted(text)}, but the oldest row must come first.")
