@@ -101,8 +101,10 @@ class Experiment:
         if len(self.instances) > 1:
             monitors = [monitors_of([metric]) for metric in self.checks[0].metrics]
         if RECOMMENDATION in self.player.policy.exposes and any(each.quantity.stops_runs for each in stated.claims):
-            # The theorem's policy stops, whichever of its claims are tested.
+            # Its first answer then stops a run too, whichever of the theorem's claims are tested.
             monitors = [list(dict.fromkeys([*each, Recommendation()])) for each in monitors]
+        elif RECOMMENDATION in self.player.policy.exposes:
+            self.remarks.append("A run in which the policy recommends an arm stops, and plays that arm to the horizon.")
         is_own = has_own_noise(self.instance)
         support_audit = SupportAudit(stated, self.instance) if is_own and stated.reward_class.support else None
         self.noise_audit = NoiseAudit(self.instance, self.seed, stated.name, support_audit) if is_own else None

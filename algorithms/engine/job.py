@@ -18,7 +18,7 @@ from ..user_code.seeding import Origin
 from ..user_code.transport import copier
 from .block import Block, Part
 from .kernels import Floats
-from .stopping import RECOMMENDATION, Stopping
+from .stopping import RECOMMENDATION, held_to_its_answer
 
 Records = dict[str, Floats]
 
@@ -105,8 +105,7 @@ class Job:
         block = Block(runs, instance.arms, self.seed, wanted, advice_shape, model.dimension if model else 0)
         block.actions_change = model is not None and model.actions_change
         block.ends_at_stop = self.ends_at_stop
-        policy = Stopping(self.policy) if RECOMMENDATION in wanted else self.policy
-        parts: list[Part] = [policy, environment, *self.monitors]
+        parts: list[Part] = [held_to_its_answer(self.policy), environment, *self.monitors]
         if self.tilt:
             self.tilt.attach_around(block, parts)
         else:
@@ -117,7 +116,8 @@ class Job:
 
     @property
     def ends_at_stop(self) -> bool:
-        return all(getattr(monitor, "ends_at_stop", False) for monitor in self.monitors)
+        can_stop = RECOMMENDATION in self.policy.exposes
+        return can_stop and all(getattr(monitor, "ends_at_stop", False) for monitor in self.monitors)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """What this process has compiled or found out stays behind."""

@@ -1,7 +1,7 @@
 """Runs that stop: a policy recommends an arm, and from then on the harness plays that arm in its place."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,10 @@ class Stopping:
 
     def attach(self, block: Block) -> None:
         running = block.per_run(initial=True, dtype=np.bool_)
-        inner = block.for_wrapped_policy(active=running)
+        active = block.scratch(dtype=np.bool_) if block.now.wrapped else running
+        if block.now.wrapped:
+            block.on("choose", _pause_with_the_wrapper, (running, active))
+        inner = block.for_wrapped_policy(active=active)
         self.policy.attach(inner)
         offered = inner.exposed.get(RECOMMENDATION)
         if not isinstance(offered, np.ndarray) or (offered.shape, offered.dtype) != (running.shape, np.int64):
@@ -64,6 +67,18 @@ class Stopping:
             )
 
         block.faults.append(fault)
+
+
+def held_to_its_answer(policy: Any) -> Part:
+    """A policy that can recommend an arm stops when it does, whatever is measured."""
+    return Stopping(policy) if RECOMMENDATION in policy.exposes else policy
+
+
+@kernel
+def _pause_with_the_wrapper(state: tuple[NDArray[np.bool_], NDArray[np.bool_]], now: Now) -> None:
+    running, active = state
+    for run in range(now.runs):
+        active[run] = running[run] & now.active[run]
 
 
 @kernel

@@ -34,7 +34,7 @@ class PlainPolicy(CompiledPolicy):
         _attach_choices(objects, _context_reader(block, self.setting))
         if "probabilities" in block.wanted and hasattr(self.maker, "probabilities"):
             _expose_probabilities(objects)
-        if RECOMMENDATION in block.wanted:
+        if RECOMMENDATION in self.exposes:
             _expose_recommendations(objects)
 
 
@@ -106,18 +106,29 @@ def _expose_probabilities(objects: UserObjects) -> None:
 
 
 def _expose_recommendations(objects: UserObjects) -> None:
+    """Where nothing is asked about stopping, the method may mean something else, which its first answer shows."""
     block, recommended = objects.block, recommendations(objects.block)
+    is_a_stopping_rule = block.per_run(initial=RECOMMENDATION in block.wanted, dtype=np.bool_)
 
     def expose() -> None:
         among = _active_runs(block.now)
-        answers = objects.ask("recommend", among=among)
+        answers, unrelated = objects.ask("recommend", among=among), []
         for place in [place for place, answer in enumerate(answers) if answer is not None]:
             run, answer = place if among is None else among[place], answers[place]
             # False would pass for arm 0, where it means "not yet".
             if isinstance(answer, bool) or not _is_arm(answer, block.arms):
-                rule = f"None to go on, or an arm: an integer from 0 to {block.arms - 1}"
+                if is_a_stopping_rule[run] or isinstance(answer, bool):
+                    rule = f"None to go on, or an arm: an integer from 0 to {block.arms - 1}"
+                    raise objects.impossible("recommend", run, answer, rule)
+                unrelated.append(run)
+            elif is_a_stopping_rule[run]:
+                recommended[run] = answer
+            else:
+                rule = "None until the run is to stop. If it only names the best arm so far, rename the method"
                 raise objects.impossible("recommend", run, answer, rule)
-            recommended[run] = answer
+        np.logical_or(is_a_stopping_rule, block.now.active, out=is_a_stopping_rule)
+        if unrelated:
+            is_a_stopping_rule[unrelated] = False
 
     block.in_python("update", expose)
 

@@ -9,6 +9,7 @@ from ...bounds.errors import InputError
 from ...bounds.instance.instance import kept
 from ..engine.block import Block
 from ..engine.kernels import Arms, Floats, Now, kernel
+from ..engine.stopping import held_to_its_answer
 from ..numerics.sums import Total, add, total
 from .base import TIE, CompiledPolicy, Setting
 
@@ -72,7 +73,7 @@ class SafePlay(CompiledPolicy):
         state = SafePlayState(budget, block.scratch(dtype=np.bool_), block.scratch(dtype=np.uint32))
         inner = block.for_wrapped_policy(arm=state.base_arm, active=state.follows_base)
         block.on("choose", _check_budget, state)
-        self.base.attach(inner)
+        held_to_its_answer(self.base).attach(inner)
         block.on("choose", _overrule, state)
         block.exposed["follows_base"] = state.follows_base
         if "base" in block.wanted:

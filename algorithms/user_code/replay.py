@@ -43,7 +43,7 @@ class Replay:
     def attach(self, block: Block) -> None:
         """The block fills in what is not yet played, and stops where it departs from the rest."""
         rewards = block.exposed["rewards"] if "rewards" in block.exposed else block.scratch(1)
-        answers = block.exposed[RECOMMENDATION] if RECOMMENDATION in block.wanted else np.full(block.runs, GO_ON)
+        answers = block.exposed.get(RECOMMENDATION, np.full(block.runs, GO_ON))
         state = ReplayState(self.events, self.runs.start, rewards, answers, block.control, np.full(1, -1))
         block.on("watch", _compare, state)
 

@@ -178,8 +178,52 @@ def test_recommendations_that_depend_on_other_runs_are_found_out():
         verify("successive-elimination", policy=Shares, horizon=1, runs=200, **ONE)
 
 
-def test_a_claim_about_regret_does_not_ask_for_a_recommendation():
+def test_a_claim_about_regret_leaves_an_unrelated_recommend_alone():
     assert verify("exp3", policy=answering("unrelated"), horizon=300, runs=2, **ONE).claims
+
+
+def test_a_claim_about_regret_asks_what_an_answer_at_once_means():
+    with pytest.raises(UserCodeError, match="only names the best arm so far, rename the method"):
+        verify("exp3", policy=answering(0), horizon=300, runs=2, **ONE)
+
+
+class CommitsToArm1:
+    """It would play arm 2 for ever, but stops after ten pulls."""
+
+    deterministic = True
+
+    def __init__(self, setting, rng):
+        self.pulls = 0
+
+    def choose(self, context):
+        assert self.pulls < 10
+        return 2
+
+    def update(self, arm, reward):
+        self.pulls += 1
+
+    def recommend(self):
+        return 1 if self.pulls == 10 else None
+
+
+def test_a_policy_stops_under_a_theorem_that_says_nothing_of_stopping():
+    instance = {"means": (0.5, 0.3, 0.9), "noise": "none", "horizon": 5000, **ONE}
+    result = verify("ucb1", policy=CommitsToArm1, runs=200, **instance)
+    assert result.verdict == "refuted" and result["regret"].estimate == pytest.approx(4990 * 0.6)
+    assert "plays that arm to the horizon" in str(result)
+    assert conform("fixed-arm", policy=CommitsToArm1, params={"arm": 2}, arms=3, **ONE).verdict == "refuted"
+
+
+def test_a_base_that_stops_is_followed_to_its_answer():
+    class PlaysArm1(CommitsToArm1):
+        recommend = None
+
+        def choose(self, context):
+            return 2 if self.pulls < 10 else 1
+
+    instance = {"means": (0.5, 0.3, 0.9), "noise": "none", "horizon": 500, "alpha": 0.1, "runs": 3, **ONE}
+    stopped, written_out = (simulate("safe-play", base=each, **instance) for each in (CommitsToArm1, PlaysArm1))
+    assert stopped.pseudo_regret.mean == written_out.pseudo_regret.mean > 0.4 * 500
 
 
 @kernel
