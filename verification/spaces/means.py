@@ -22,7 +22,8 @@ VERY_CLOSE = "very close second"
 PROFILE = categorical(
     "profile", "one best", "close second", "even steps", "half are best", "one worst", irregular=[IRREGULAR, VERY_CLOSE]
 )
-BEST_PLACE = categorical("best place", "second", "first", "last")
+_MIRRORED = "first, with the next best last"
+BEST_PLACE = categorical("best place", "second", "first", "last", irregular=[_MIRRORED])
 
 MOST_TYPED_NUMBERS = 4000
 """No array on the grid is larger, so that it fits on a command line."""
@@ -51,11 +52,12 @@ class Means(SpacePart):
         return set() if point["source"] == "means" else {"profile", "mean", "gap", "best place"}
 
     def extremes(self) -> Sequence[Point]:
-        """The best of many arms comes last; gaps of two sizes; and two arms that a long run barely tells apart."""
+        """The best of many arms comes last; gaps of two sizes, near and far; two arms that are barely told apart."""
         apart = {"source": "means", "mean": 0.0, "gap": 1.0}
         many = [{**apart, "arms": arms, "best place": "last", "horizon": 500 * arms} for arms in (20, 40, 200)]
         alike = {"source": "means", "arms": 2, "mean": 0.5, "gap": 0.003, "horizon": 100_000}
-        return [*many, {**apart, "arms": 3, "profile": VERY_CLOSE, "horizon": 300_000}, alike]
+        close = {**apart, "arms": 3, "profile": VERY_CLOSE, "horizon": 300_000}
+        return [*many, close, alike, {**close, "arms": 40, "best place": _MIRRORED, "horizon": 10**6}]
 
     def add_options(self, options: Keywords, point: Point, choices: Choices) -> None:
         if point["source"] == "means":
@@ -90,9 +92,9 @@ def means_at(point: Point, arms: int, choices: Choices, arms_before: int = 0) ->
         "half are best": np.arange(arms) < arms / 2,
         "one worst": np.arange(arms) < max(1, arms - 1),
     }[point["profile"]]
-    shift = {"first": 0, "second": 1 - arms_before, "last": -1}[point["best place"]]
+    shift = {"first": 0, "second": 1 - arms_before, "last": -1, _MIRRORED: -1}[point["best place"]]
     means: Floats = np.roll(lowest_mean(point) + point["gap"] * heights, shift).round(12)
-    return means
+    return means[::-1].copy() if point["best place"] == _MIRRORED else means
 
 
 def irregular_means(choices: Choices, arms: int, first: float) -> list[float]:

@@ -36,3 +36,8 @@ def test_a_bound_with_the_largest_gap_for_the_smallest_fails_beside_a_close_riva
 def test_an_index_that_explores_only_ten_arms_is_refuted():
     result = stress("ucb1", policy="index:mean + sqrt(2*log(t)/pulls)*if(i < 10, 1, 0)", seconds=600, workers=1)
     assert result.verdict == "refuted" and len(result.counterexample["means"]) > 10
+
+
+def test_an_index_that_favours_later_arms_fails_where_the_last_is_nearly_best():
+    result = stress("ucb1", policy="index:mean + sqrt(2*log(t)/pulls) + 0.001*i", seconds=600, workers=1)
+    assert result.verdict == "refuted"
