@@ -88,6 +88,7 @@ def columns_for(role: re.Pattern[str], own_word: str, columns: Sequence[Column])
     fitting = [column for column in columns if is_a(role, column.name)]
     names = {key(column.name) for column in fitting}
     fitting = [each for each in fitting if re.sub(" id$|$", " name", key(each.name), count=1) not in names]
+    fitting = [each for each in fitting if not (key(each.name).endswith(" id") and key(each.name)[:-3] in names)]
     return [column for column in fitting if key(column.name) == own_word] or fitting
 
 

@@ -35,6 +35,7 @@ _SPELLINGS = [
         (r"^(\d\d?) ?([ap]m)$", r"\1:00 \2"),
         *((rf"\b(?:{names})\b\.?", month) for names, month in zip(OTHER_MONTHS, MONTHS.split("|"), strict=True)),
         (r" de ", " "),
+        (r"^(\d\d?[a-z]{3}\d+):", r"\1 "),
     )
 ]
 _MOST_FALLS = 0.25

@@ -57,8 +57,11 @@ def refuse_other_than_pulls(
 
 def _is_unit_of_assignment(subjects: Column, arms: NDArray[np.int32], rewards: Floats) -> bool:
     """Whether subjects come back, to their own arm far more often than by chance, and often enough to matter."""
-    sample = subjects.cells.take(np.arange(0, len(arms), 1 + len(arms) // _SUBJECTS_FOLLOWED))
-    known, counts = pc.value_counts(sample).flatten()
+    cells, sampled = subjects.cells, np.arange(0, len(arms), 1 + len(arms) // _SUBJECTS_FOLLOWED)
+    if subjects.is_text and pc.any(pc.match_substring_regex(cells.take(sampled), r"^\d+\.0$|[A-Z].*@")).as_py():
+        # Joined exports spell one id in two ways.
+        cells = pc.replace_substring_regex(pc.utf8_lower(cells), r"\.0$", "")
+    known, counts = pc.value_counts(cells.take(sampled)).flatten()
     # Whatever stands for a missing subject is among the commonest.
     commonest = known.take(np.argsort(counts.to_numpy())[-_PLACES:])
     missing = commonest.filter([is_missing(text_of(each)) for each in commonest.to_pylist()])
@@ -66,7 +69,7 @@ def _is_unit_of_assignment(subjects: Column, arms: NDArray[np.int32], rewards: F
     # A few values describe the arms, as their second names do.
     if len(known) <= max(_FEW_SUBJECTS, arms.max() + 1):
         return False
-    places = pc.index_in(subjects.cells, known).fill_null(-1).to_numpy()
+    places = pc.index_in(cells, known).fill_null(-1).to_numpy()
     rows = np.flatnonzero(places >= 0)[:_ROWS_FOLLOWED]
     _, firsts = np.unique(places[rows], return_index=True)
     if not _returns_matter(rewards[rows], firsts):

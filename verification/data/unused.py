@@ -37,6 +37,7 @@ from .vocabulary import (
 
 _FRACTION = re.compile(r"[-+<]? ?(?:0?[.,]\d+|\d+[.,](?:[1-9]\d?|0[1-9]|\d{4,}))(?:[eE]-\d+)?")
 """A number that is not whole under either decimal mark."""
+_LIKE_AN_ARM = "marks a control or names variants, so it may be the arm"
 _MOST_KINDS = 20
 """A column with more distinct numbers measures something, and does not sort the rows."""
 
@@ -69,7 +70,7 @@ def account_for_columns(grid: Grid, roles: Roles, options: ReadOptions, settled:
         groups = _groups_of_arms(column, roles)
         if not (options.columns or _is_constant(column)) and (doubt := _doubt(column, groups, roles, options)):
             doubts.setdefault(doubt, []).append(column)
-        is_an_index = not column.name and column is grid.columns[0] and counts_rows(column)
+        is_an_index = is_a(INDEX, column.name) and column is grid.columns[0] and counts_rows(column)
         may_mark = groups is not None and not is_an_index and may_mark_the_default(column, roles.names, first_row)
         if may_mark or is_a(PERHAPS_DEFAULT, column.name):
             grid.default_hints.append(str(column))
@@ -80,8 +81,13 @@ def account_for_columns(grid: Grid, roles: Roles, options: ReadOptions, settled:
         )
         used = ",".join(_spelling(each) for each in (roles.arm, *roles.numbers))
         spelling = "ARM,TRIALS,SUCCESSES" if roles.are_counts else "ARM,REWARD"
+        rivals = [each for doubt, columns in doubts.items() if doubt.startswith(_LIKE_AN_ARM) for each in columns]
+        rest = used.removeprefix(_spelling(roles.arm))
+        other = "".join(
+            f"--columns {shlex.quote(_spelling(each) + rest)} takes {each} for the arm, and " for each in rivals
+        )
         raise grid.error(
-            f"{found}. Name the columns to read, as --columns {spelling}: "
+            f"{found}. Name the columns to read, as --columns {spelling}: {other}"
             f"--columns {shlex.quote(used)} leaves the others out, and reads every row."
         )
 
@@ -106,7 +112,7 @@ def _doubt(column: Column, groups: NDArray[np.int32] | None, roles: Roles, optio
     repeats = len(labels) < len(head)
     is_like_an_arm = _name_variants(labels) or default_marks(column, head) is not None
     if repeats and is_like_an_arm and not _name_variants(roles.names):
-        return f"marks a control or names variants, so it may be the arm, in place of {roles.arm}"
+        return f"{_LIKE_AN_ARM}, in place of {roles.arm}"
     may_be_before_and_after = len(labels) <= 2 and key(column.name) in ("period", "time")
     if any(map(DATE.fullmatch, labels)) or (is_a(DESCRIBES_THE_PULL, column.name) and not may_be_before_and_after):
         return None

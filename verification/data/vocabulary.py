@@ -116,7 +116,13 @@ NAMES_A_BASELINE = re.compile(
     r"(?:baseline|control|default|reference)(?: arm| variant| group)?(?: is)?) (.+)"
 )
 """As in `Lift vs A` and `Baseline: A`. Its groups are what comes before those words, and what follows them."""
-PERHAPS_DEFAULT = re.compile(rf"{SPEAKS_OF_A_DEFAULT.pattern}|(?:no|without|pre) \D+")
+_AS_BEFORE = (
+    r"(?:.* )?(?:alte[rs]?|bisherig\w*|ancien\w*|actuel\w*|ac?tual|oude?|стар(?:ая|ый)|held out|as is)(?: .*)?|"
+    r".*(?:旧|現行|现行|기존).*"
+)
+PERHAPS_DEFAULT = re.compile(
+    rf"{SPEAKS_OF_A_DEFAULT.pattern}|(?:no|without|pre|ohne|sans|sin|sem|senza|zonder) \D+|{_AS_BEFORE}"
+)
 
 INDEX = re.compile(
     r"|#|index|idx|unnamed \d+|level \d+|(?:.* )?id|(?:row|round)(?: no| nr| num| number| #)?|"
@@ -201,9 +207,9 @@ LESS_IS_BETTER = re.compile(
 )
 NEWEST_FIRST = re.compile(r"(?i)\b(?:newest|latest|most recent)\b.* (?:first|to oldest|on top)|\bdescending\b")
 SCALED = re.compile(
-    r"(?i)\b(?:in|×|x) (?:thousands|millions|hundreds|1,?000s?)\b|\((?:thousands|millions|'?000s?)\)|'000|"
+    r"(?i)\b(?:in|×|x) (?:thousands|millions|hundreds|1,?000s?)\b|\((?:thousands|millions|k|'?000s?)\)|'000|"
     r"\b(?:in|en) (?:000s?|k|tsd|tausend|mio|milliers|miles)\b|(?<!\w)[x×]1,?000\b|\bunits?: 1,?000|"
-    r"‰|\bbps\b|\bbasis points|\bper (?:1,?000|mille|thousand)\b|[单單]位[:：] ?[千万萬]"
+    r"‰|\bbps\b|\bbasis points|\bper (?:1,?000|mille|thousand)\b|[单單単]位[:：] ?[千万萬]"
 )
 """A title or a footnote that says that the cells are not the numbers themselves."""
 SCALED_COUNT = re.compile(r".+ (?:k|m|mm|mn|thousands|millions|tsd|mio)")
@@ -234,5 +240,5 @@ ONE_PERIOD = re.compile(rf"(?i)[^\W\d]* ?\d+|(?:{MONTHS}|{WEEKDAYS})[a-z]*")
 DATE = re.compile(
     rf"(?i)(?:\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?:[ T,].*)?|\d{{4}}[-/ ]?[WQ]\d\d?|\d{{4}}[-/]\d\d?|\d\d?:\d\d.*|"
     rf"(?:(?:\w+\.?,? ){{1,2}}|\d\d?-)?(?:{MONTHS})[a-z]*\.?[- ]\d.*|"
-    rf"(?:[a-z]+,? )?\d\d?[- ](?:{MONTHS})[a-z]*)"
+    rf"(?:[a-z]+,? )?\d\d?[- ](?:{MONTHS})[a-z]*|\d\d?(?:{MONTHS})\d\d(?:\d\d)?(?:[: ].*)?|\d{{8}}T\d{{4}}.*)"
 )

@@ -24,11 +24,34 @@ def test_a_split_that_changes_with_the_rate_is_asked_about(name, labels):
     assert np.diff(read_data(log=ramp, rows="as-is").means) > 0.1
 
 
-def test_a_time_stands_for_its_day():
-    ramp = log("timestamp", pd.to_datetime(["2024-01-01", "2024-01-02"]), [0.05, 0.5], [0.1, 0.4])
-    ramp["timestamp"] += pd.to_timedelta(ramp.index, "s")
+TIMES = pd.date_range("2024-01-01", periods=4000, freq="min")
+
+
+@pytest.mark.parametrize("name", ["timestamp", "created_at", "round"])
+@pytest.mark.parametrize(
+    "times",
+    [TIMES, TIMES.astype("int64"), range(4000), TIMES.strftime("%Y%m%dT%H%M%SZ"), TIMES.strftime("%d%b%Y:%H:%M:%S")],
+)
+def test_a_clock_in_any_form_and_order_shows_it(saved, name, times):
+    ramp = log(name, [0, 1], [0.05, 0.5], [0.1, 0.4]).assign(**{name: times})
     with pytest.raises(InputError, match="Simpson's paradox"):
-        read_data(log=ramp)
+        read_data(log=saved(ramp.sample(frac=1, random_state=0).to_csv(index=False)))
+
+
+def test_a_bandits_own_log_on_steady_arms_is_read():
+    for seed in range(40):
+        rng, shapes, rows = np.random.default_rng(seed), np.ones((2, 3)), []
+        for t in range(600):
+            arm = rng.beta(*shapes).argmax()
+            rows.append((t, arm, reward := int(rng.random() < (0.4, 0.5, 0.55)[arm])))
+            shapes[1 - reward, arm] += 1
+        assert sum(read_data(log=pd.DataFrame(rows, columns=["round", "arm", "reward"])).sizes) == 600
+
+
+def test_a_log_that_is_sorted_by_arm_and_reward_is_read():
+    rewards = np.repeat([1, 0, 1, 0], [300, 730, 400, 570])
+    sorted_log = pd.DataFrame({"round": range(2000), "arm": np.repeat(["A", "B"], [1030, 970]), "reward": rewards})
+    assert read_data(log=sorted_log).sizes == [1030, 970]
 
 
 @pytest.mark.parametrize(("shares", "rates"), [([0.01, 0.5, 0.99], [0.2] * 3), ([0.3] * 3, [0.1, 0.4, 0.7])])

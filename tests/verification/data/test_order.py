@@ -175,3 +175,14 @@ def test_days_ago_count_backwards(saved):
     assert len(read_data(rewards=table(range(9, 1, -1))).table) == 8
     with pytest.raises(InputError, match="run backwards"):
         read_data(rewards=table(range(2, 10)))
+
+
+@pytest.mark.parametrize("form", ["%d%b%Y", "%d%b%y", "%d%b%Y:%H:%M:%S"])
+def test_dates_as_sas_and_stata_write_them(saved, form):
+    def table(dates):
+        return saved("date,A,B\n" + "".join(f"{date},0.{at % 3},0.5\n" for at, date in enumerate(dates)))
+
+    dates = list(pd.date_range("2023-08-14", periods=12, freq="10D").strftime(form))
+    assert len(read_data(rewards=table(dates)).table) == 12
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=table(sorted(dates)))

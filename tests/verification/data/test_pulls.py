@@ -84,3 +84,12 @@ def test_a_frequency_table_is_no_log_whatever_its_groups(groups, rewards, name):
     assert sum(read_data(log=log.assign(**{name: rng.permutation(10**4)[:1000]})).sizes) == 1000
     with pytest.raises(InputError, match=f"'{name}'. may count the pulls"):
         read_data(log=log.groupby([*groups, "arm", "reward"]).size().reset_index(name=name))
+
+
+@pytest.mark.parametrize(("first", "second"), [("{}", "{}.0"), ("ann{}@example.org", "Ann{}@example.org")])
+def test_a_user_whose_id_is_spelt_in_two_ways_comes_back(saved, first, second):
+    rng = np.random.default_rng(0)
+    pulls = [f"{rng.choice(['A', 'B'])},{rng.integers(2)}\n" for _ in range(300)]
+    rows = [f"{form.format(at)},{pulls[at]}" for form, count in ((first, 300), (second, 100)) for at in range(count)]
+    with pytest.raises(InputError, match="recur with one arm each"):
+        read_data(log=saved("user_id,variant,converted\n" + "".join(rows)))

@@ -232,3 +232,14 @@ def test_a_gap_among_comparisons_may_mark_the_default(saved, name, gap):
 def test_the_index_of_two_rows_marks_no_default(saved):
     path = saved(",variant,visitors,conversions\n0,Red,1000,150\n1,Blue,1000,120\n")
     assert read_data(counts=path).arm_names[0] == "Red"
+
+
+def test_a_column_that_may_be_the_arm_comes_with_its_own_remedy(saved):
+    path = saved("group,converted,segment\nEU,1,control\nEU,0,test\nUS,0,control\nUS,1,test\n")
+    with pytest.raises(InputError, match=r"--columns segment,converted takes .* --columns group,converted leaves"):
+        read_data(log=path)
+
+
+def test_an_arms_name_beats_its_id(saved):
+    path = saved("variant_id,variant,visitors,conversions\n17,Red,1000,150\n23,Blue,1000,120\n")
+    assert list(read_data(counts=path).arm_names) == ["Red", "Blue"]
