@@ -16,6 +16,8 @@ from .numerals import first_values, is_number
 from .options import ReadOptions
 from .vocabulary import INCUMBENT, NO_TREATMENT, ONE_OF_A_SERIES, USUAL_PRACTICE, VARIANT, is_a, key
 
+_PLACE_IN_A_SERIES = re.compile(r"\d++(?![.,]\d| ?%)|(?<![A-ZА-Я])[A-ZА-Я](?![A-Za-zА-я'’])|(?<![^\W_])[a-z](?![^\W_])")
+"""A number or a lone letter, as in Variation #2 and B - green."""
 _SAME_SHARE, _UNASSIGNED = 0.1, "-1"
 
 
@@ -80,6 +82,7 @@ def refuse_other_than_arms(
 
 def note_unsorted_series(grid: Grid, names: list[str]) -> None:
     """Rows such as B, A may have been sorted by their results, so the first need not be the default."""
-    is_a_series = grid.may_be_an_export and all(is_a(ONE_OF_A_SERIES, name) for name in names)
-    if is_a_series and (first := order_by_name(names)[0]):
+    found = [each for each in map(_PLACE_IN_A_SERIES.search, names) if each]
+    is_a_series = len(found) == len(names) and len({each.string[: each.start()] for each in found}) == 1
+    if grid.may_be_an_export and is_a_series and (first := order_by_name([each[0] for each in found])[0]):
         grid.default_hints.append(f"order, in which {quoted(names[0])} comes before {quoted(names[first])},")

@@ -55,6 +55,7 @@ from .vocabulary import (
 
 _SPELLING = "ARM,TRIALS,SUCCESSES"
 _IF_FAILURES = "If there are failures in place of trials, name the two columns failures and successes."
+_MAY_COUNT_FAILURES = "it may count the failures; name the two columns failures and successes, or this one trials."
 _LEAST_GROWTH = 1.5
 """Of the trials from a first day to a second, in running totals."""
 _MOST_CORRECTED = 0.2
@@ -65,6 +66,8 @@ _RATES_APART = 0.05
 def read_counts(grid: Grid, options: ReadOptions) -> Data:
     _refuse_transposed(grid)
     _name_outcomes(grid, options)
+    if [column.name for column in grid.columns[-2:]] == ["0", "1"]:
+        raise grid.error(_MAY_COUNT_FAILURES, column=grid.columns[-2])
     named = grid.named(options.columns_as(_SPELLING))
     arm, columns = (named[0], named[1:]) if named else _find_columns(grid)
     refuse_data_as_names(grid, arm, columns)
@@ -86,8 +89,7 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
         columns.reverse()
     has_failures = are_opposites(columns[0].name, columns[1].name)
     if not has_failures and _may_count_failures(*columns):
-        problem = "it may count the failures; name the two columns failures and successes, or this one trials."
-        raise grid.error(problem, column=columns[0])
+        raise grid.error(_MAY_COUNT_FAILURES, column=columns[0])
     # Trials are failures plus successes.
     to_trials = np.array([[1, has_failures], [0, 1]])
     counts = to_trials @ read_numbers(grid, columns, options.decimal, lambda read: not _faults(to_trials @ read).any())

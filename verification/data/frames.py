@@ -56,7 +56,10 @@ def grid_of(value: Any, source: str, first_row: int = 0, with_index: bool = Fals
     own = len(value) if isinstance(value, Mapping) else len(getattr(value, "columns", named))
     start = 0 if with_index else own - len(named)
     columns = [Column(position, tidy(name), _cells(cells)) for position, (name, cells) in enumerate(named, start)]
-    return Grid(source, columns, range(first_row, first_row + rows))
+    grid = Grid(source, columns, range(first_row, first_row + rows))
+    if with_index and hasattr(value, "iloc") and len(named) == own and not value.index.is_unique:
+        grid.recurring_index = _cells(value.index)
+    return grid
 
 
 def is_by_arm(value: Any) -> bool:

@@ -57,6 +57,8 @@ class Grid:
     """Whether it is a text file or a sheet, whose header and titles stand among its rows."""
     keys_are_arms: bool = False
     """Whether it was given as {arm: counts}."""
+    recurring_index: Cells | None = None
+    """A frame's index that is no column, but has a label twice, as after rows were copied."""
     notes: list[str] = field(default_factory=list)
     set_aside: dict[str, int] = field(default_factory=dict)
     """The texts that were taken for a title, a header or a footnote, with their rows."""

@@ -32,6 +32,8 @@ from .vocabulary import (
 Row = list[str]
 _BORDER = r"^\+[-+=]+\+$"
 """The line that a SQL client draws around a table."""
+_EMPHASIS = r"^(?:\*{1,3}([^*]+)\*{1,3}|__([^_]+)__)$"
+"""Markdown's bold and italics."""
 _RULE = re.compile(r"[-=+:_ ]{3,}")
 
 
@@ -42,6 +44,8 @@ def find_table(grid: Grid, header: int | None) -> None:
     grid.drop(empty)
     if grid.delimiter == "|":
         grid.drop(where(pc.match_substring_regex(grid.columns[0].cells, _BORDER)))
+        for column in (each for each in grid.columns if has_sign(each, "*") or "__" in "".join(each.texts())):
+            column.cells = pc.replace_substring_regex(column.cells, _EMPHASIS, r"\1\2")
     if not len(grid.rows):
         return
     head = grid.head(HEAD_ROWS) if header else grid.head()
@@ -262,7 +266,8 @@ def _drop_footnotes(grid: Grid) -> None:
         is_lone_text = len(cells) == 1 and not (
             is_number(cells[0]) or DATE.fullmatch(cells[0]) or is_a(TOTAL, cells[0])
         )
-        if not (is_lone_text or (reads_so and sum(map(is_number, cells)) < len(cells) - 1)):
+        numbers = sum(any(map(str.isdigit, cell)) and not re.search(r"[^\W\d]{3}|\d[-/:]\d", cell) for cell in cells)
+        if not (is_lone_text or (reads_so and numbers < len(cells) - 1)):
             break
         if reads_so or (grid.rows[index] > grid.rows[index - 1] + 1 and cells[0].casefold() not in MISSING):
             start = index

@@ -47,6 +47,8 @@ def refuse_other_than_pulls(
         raise grid.ask_about_rows(
             f"{used[1]} looks like a running total or average, but each cell must be one pull's reward."
         )
+    if grid.recurring_index is not None:
+        others.append(Column(-1, "", grid.recurring_index.take(np.asarray(grid.rows))))
     for column in others:
         if _is_unit_of_assignment(column, arms, rewards):
             raise grid.ask_about_rows(

@@ -57,8 +57,25 @@ def test_a_last_column_that_is_named_unlike_the_arms_is_asked_about(name):
         read_data(rewards=table)
 
 
-@pytest.mark.parametrize(("first", "second"), [("B", "A"), ("T", "C"), ("1", "0"), ("v10", "v9")])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("B", "A"),
+        ("T", "C"),
+        ("1", "0"),
+        ("v10", "v9"),
+        ("B - green", "A - blue"),
+        ("Gruppe #2", "Gruppe #1"),
+        ("B组", "A组"),
+        ("Б", "А"),
+    ],
+)
 def test_a_series_that_is_out_of_order_leaves_the_default_open(saved, first, second):
     with pytest.raises(InputError, match=f"'{first}' comes before '{second}'.*--default-arm"):
         read_data(counts=saved(f"{HEADER}{first},1000,150\n{second},1000,120\n"))
     assert read_data(counts=saved(f"{HEADER}{second},1000,120\n{first},1000,150\n")).arm_names[0] == second
+
+
+@pytest.mark.parametrize(("first", "second"), [("Blue", "Black"), ("cat", "car"), ("UX", "UI"), ("Red", "B")])
+def test_names_that_are_no_series_have_no_order(saved, first, second):
+    assert read_data(counts=saved(f"{HEADER}{first},1000,150\n{second},1000,120\n")).arm_names[0] == first

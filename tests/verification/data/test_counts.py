@@ -315,3 +315,18 @@ def test_snapshots_are_not_added_up_unasked(saved):
 def test_transposed_counts_are_named_so(saved, text, columns):
     with pytest.raises(InputError, match="transpose them"):
         read_data(counts=saved(text), columns=columns)
+
+
+@pytest.mark.parametrize("mark", ["*", "**", "__"])
+@pytest.mark.parametrize("winner", range(3))
+def test_a_row_in_bold_is_an_arm(saved, mark, winner):
+    rows = [["A", "1000", "100"], ["B", "1100", "132"], ["C", "1200", "180"]]
+    rows[winner] = [f"{mark}{cell}{mark}" for cell in rows[winner]]
+    table = [["variant", "users", "conversions"], ["---"] * 3, *rows]
+    markdown = "".join(f"| {' | '.join(row)} |\n" for row in table)
+    assert read_data(counts=saved(markdown)).sizes == [1000, 1100, 1200]
+
+
+def test_a_row_with_stars_around_its_numbers_is_no_footnote(saved):
+    with pytest.raises(InputError, match="row 4"):
+        read_data(counts=saved(COUNTS + "*C*,*1200*,*180*\n"))

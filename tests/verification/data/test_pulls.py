@@ -93,3 +93,13 @@ def test_a_user_whose_id_is_spelt_in_two_ways_comes_back(saved, first, second):
     rows = [f"{form.format(at)},{pulls[at]}" for form, count in ((first, 300), (second, 100)) for at in range(count)]
     with pytest.raises(InputError, match="recur with one arm each"):
         read_data(log=saved("user_id,variant,converted\n" + "".join(rows)))
+
+
+def test_a_frames_index_shows_copied_rows():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"variant": rng.choice(["A", "B"], 400), "converted": rng.integers(2, size=400)})
+    for copied in frame.loc[frame.index.repeat(5)], pd.concat([frame[:300], frame[200:]]):
+        with pytest.raises(InputError, match="recur with one arm each"):
+            read_data(log=copied)
+    for parts in (frame[:200], frame[200:]), (part for _, part in frame.groupby("variant")):
+        assert sum(read_data(log=pd.concat(part.reset_index(drop=True) for part in parts)).sizes) == 400
