@@ -17,7 +17,6 @@ from .frames import refuse_data_as_names
 from .grid import HEAD_ROWS, Column, Grid, quoted
 from .labels import columns_for, counts_rows, has_repeats, possible_arms, read_arms
 from .numerals import (
-    TRUTH,
     first_values,
     has_currency,
     has_sign,
@@ -48,6 +47,7 @@ from .vocabulary import (
     SUMMARY,
     TOTAL,
     TRIALS,
+    TRUTH,
     are_opposites,
     is_a,
     is_rate_of,

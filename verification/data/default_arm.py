@@ -13,7 +13,7 @@ from ...bounds.errors import InputError, unknown_name
 from ...bounds.wording import listed
 from .grid import Column, Grid, quoted
 from .labels import encoded, is_missing
-from .numerals import TRUTH, is_number
+from .numerals import is_number
 from .vocabulary import (
     DEFAULT,
     DERIVED,
@@ -23,6 +23,7 @@ from .vocabulary import (
     PERHAPS_DEFAULT,
     SPEAKS_OF_A_DEFAULT,
     TREATED,
+    TRUTH,
     USUAL_PRACTICE,
     VARIANT,
     are_neighbours,
@@ -109,7 +110,7 @@ def note_marks_in_names(grid: Grid, arm: Column, names: list[str]) -> None:
     has_default = any(is_a(LIKELY_DEFAULT, name) or DEFAULT.fullmatch(name) for name in names)
     if not has_default and (marks := default_marks(arm, names)) is not None:
         _note_defaults(grid, arm, names, marks)
-    elif is_a(SPEAKS_OF_A_DEFAULT, arm.name):
+    if is_a(SPEAKS_OF_A_DEFAULT, arm.name):
         grid.default_hints.append(str(arm))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from .grid import HEAD_ROWS, Grid, quoted, where
-from .numerals import TRUTH, has_sign, is_number
+from .numerals import has_sign, is_number
 from .options import NO_HEADER
 from .vocabulary import (
     ARM,
@@ -25,6 +25,7 @@ from .vocabulary import (
     SUCCESSES,
     TOTAL,
     TRIALS,
+    TRUTH,
     is_a,
     tidy,
 )
@@ -34,6 +35,7 @@ _BORDER = r"^\+[-+=]+\+$"
 """The line that a SQL client draws around a table."""
 _EMPHASIS = r"^(?:\*{1,3}([^*]+)\*{1,3}|__([^_]+)__)$"
 """Markdown's bold and italics."""
+_SENTENCE = re.compile(r"[^\W\d]\S*(?: \S+){4,}")
 _RULE = re.compile(r"[-=+:_ ]{3,}")
 
 
@@ -94,6 +96,11 @@ def settle_short_rows(grid: Grid, blank: str | None) -> None:
         return
     counts, width = grid.cell_counts[np.asarray(grid.rows) - 1], columns[-1].position + 1
     short = np.flatnonzero(counts < width)
+    if len(short) == 1 and short[0] == 0 and not grid.has_header:
+        problem = (
+            "the row is a cell short, so it may be a header, as R prints it; name every column, or delete the row."
+        )
+        raise grid.error(problem, 0)
     if blank == "skip" and len(short) < len(counts):
         grid.drop(short, "a blank")
         return
@@ -262,7 +269,7 @@ def _drop_footnotes(grid: Grid) -> None:
     start = end = len(grid.rows)
     for index in range(end - 1, max(0, end - 20), -1):
         cells = _filled(grid.row(index))
-        reads_so = FOOTNOTE.fullmatch(" ".join(cells))
+        reads_so = FOOTNOTE.fullmatch(" ".join(cells)) or (len(cells) == 1 and _SENTENCE.fullmatch(cells[0]))
         is_lone_text = len(cells) == 1 and not (
             is_number(cells[0]) or DATE.fullmatch(cells[0]) or is_a(TOTAL, cells[0])
         )

@@ -13,15 +13,10 @@ from ...bounds.instance.values import Floats, spelled
 from ...bounds.wording import counted
 from .grid import HEAD_ROWS, Cells, Column, Grid, quoted, text_of, where
 from .options import ReadOptions
-from .vocabulary import MISSING, PERCENT, is_a
+from .vocabulary import MISSING, PERCENT, TRUTH, is_a
 
 _OTHER = {".": ",", ",": "."}
 _SPACES, _CURRENCIES = " \u00a0\u202f\u2009", "$€£¥₹₽₺₩₪₫฿"
-TRUTH = {
-    **dict.fromkeys(("false", "no", "falsch", "faux", "falso", "onwaar"), "0"),
-    **dict.fromkeys(("true", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), "1"),
-}
-"""With the words that spreadsheets write in other languages. They are replaced in order, so onwaar is before waar."""
 
 
 def _pattern(mark: str) -> str:

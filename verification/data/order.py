@@ -54,6 +54,10 @@ def out_of_order(labels: Sequence[Column]) -> Column | None:
             return column
         if readings and (is_cycle or _is_a_clock(column)):
             clocks[column] = any(_rises(each, is_cycle) for each in readings)
+    if not any(rises for column, rises in clocks.items() if not is_a(CYCLE, column.name)):
+        # Months or hours that rise do not make up for years or dates that go back.
+        for column in (each for each, rises in clocks.items() if not rises and _is_a_calendar(each)):
+            return column
     if not any(clocks.values()):
         return next(iter(clocks), None)
     pairs = ((coarse, fine) for coarse in clocks for fine in clocks if clocks[coarse] and not clocks[fine])
@@ -65,6 +69,10 @@ def _is_a_clock(column: Column) -> bool:
     if is_a(CLOCK, column.name) or is_a(ROW_NUMBER, column.name) or DATE.fullmatch(as_english_date(column.text(0))):
         return True
     return not any(is_a(role, column.name) for role in (INDEX, DESCRIBES_THE_PULL)) and counts_in_any_order(column)
+
+
+def _is_a_calendar(column: Column) -> bool:
+    return key(column.name) == "year" or bool(DATE.fullmatch(first := column.text(0)) and ":" not in first[:3])
 
 
 def _falls_within(coarse: Column, fine: Column) -> bool:

@@ -21,7 +21,7 @@ _RUN, _PLACES, _MOST_COPIES = 4, 8, 6
 _GAPS_OF_A_PATTERN = 3
 """Rewards that are made by a rule, such as i % 10 < 3, are high at no more distances apart than this."""
 _MANY_PULLS, _FIRST_PULLS = 20, 2000
-_FEW_SUBJECTS, _FEW_RETURNS, _FAR_FEWER = 5, 0.02, 0.2
+_FEW_SUBJECTS, _FEW_RETURNS, _FAR_FEWER, _FEWER = 5, 0.02, 0.2, 0.8
 _SUBJECTS_FOLLOWED, _ROWS_FOLLOWED = 100_000, 1_000_000
 _MOST_GROUPED_ROWS, _NEARLY_ALL = 100_000, 0.55
 
@@ -76,9 +76,14 @@ def _is_unit_of_assignment(subjects: Column, arms: NDArray[np.int32], rewards: F
     _, firsts = np.unique(places[rows], return_index=True)
     if not _returns_matter(rewards[rows], firsts):
         return False
-    keys, shuffled = places[rows] * np.int64(arms.max() + 1), np.random.default_rng(0).permutation(arms[rows])
-    other_arms, by_chance = (len(np.unique(keys + each)) - len(firsts) for each in (arms[rows], shuffled))
-    return by_chance > _FEW_SUBJECTS and other_arms < _FAR_FEWER * by_chance
+    first_rows = firsts[np.unique(places[rows], return_inverse=True)[1]]
+    shuffled = np.random.default_rng(0).permutation(arms[rows])
+    other_arms, by_chance = (np.count_nonzero(each != each[first_rows]) for each in (arms[rows], shuffled))
+    # A policy may choose by a covariate, but not by an id.
+    is_far_fewer = other_arms < _FAR_FEWER * by_chance or (
+        is_a(SUBJECT_ID, subjects.name) and other_arms < _FEWER * by_chance - 3 * np.sqrt(by_chance)
+    )
+    return bool(by_chance > _FEW_SUBJECTS and is_far_fewer)
 
 
 def _returns_matter(rewards: Floats, firsts: NDArray[np.intp]) -> bool:

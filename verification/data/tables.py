@@ -12,7 +12,7 @@ from .arm_columns import LEADING_COLUMNS, SPELLING, arm_columns, other_columns
 from .captions import refuse_newest_first, refuse_other_meaning
 from .grid import Column, Grid, quoted, where
 from .labels import check_names, counts_in_any_order, counts_rows, labels_rows
-from .numerals import first_values, is_number, read_rewards, settle_blanks, to_unit_range
+from .numerals import first_values, is_number, missing_cells, read_rewards, settle_blanks, to_unit_range
 from .options import ReadOptions
 from .order import out_of_order
 from .running import are_running_figures
@@ -21,7 +21,7 @@ from .vocabulary import CLOCK, DATE, is_a, numbered_clock
 
 _ROUND_NUMBER = re.compile(r"\D*(?:\d+|0?[.,]0*\d|\d*[.,]\d[59]|\d*[.,]\d\d?[27]5|[1-9]\d*[.,]\d)(?:(?<=[.,]\d)0)?\D*")
 """A number such as people name an arm by: 10, 0.02, 2.5, 0.25, $19.99."""
-_FEWEST_TO_FALL, _MANY_ARMS = 4, 20
+_FEWEST_TO_FALL, _MANY_ARMS, _MANY_BLANKS = 4, 20, 5
 
 
 def read_table(grid: Grid, options: ReadOptions) -> Data:
@@ -51,6 +51,7 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
     refuse_other_meaning(grid, columns[:LEADING_COLUMNS], SPELLING, options)
     if not (is_bare_array or options.rows):
         refuse_newest_first(grid)
+        _refuse_samples_by_arm(grid, columns, options)
         _refuse_other_than_rounds(grid, columns, options)
     grid.note_unused(columns)
     if options.blank == "zero" and len(columns) == len(grid.columns):
@@ -81,6 +82,20 @@ def _refuse_other_than_rounds(grid: Grid, arms: list[Column], options: ReadOptio
     if clock := out_of_order(labels):
         raise grid.ask_about_rows(
             f"the dates or rounds in {clock} run backwards, or out of order; put the oldest row first."
+        )
+
+
+def _refuse_samples_by_arm(grid: Grid, arms: list[Column], options: ReadOptions) -> None:
+    """A pivoted log has one cell to a row, and lists of unequal length end in blanks. Those are no zeros."""
+    if options.blank != "zero" or len(arms) < 2:
+        return
+    filled = np.array([~missing_cells(column).to_numpy() for column in arms])
+    only_ends = (
+        (filled[:, :-1] >= filled[:, 1:]).all() and filled[:, 0].all() and not filled[:, -_MANY_BLANKS:].any(1).all()
+    )
+    if len(grid.rows) > _MANY_BLANKS and ((filled.sum(axis=0) == 1).all() or only_ends):
+        raise grid.ask_about_rows(
+            "the blanks look like pulls that were not made; give a row for each pull, with --log."
         )
 
 

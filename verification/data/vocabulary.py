@@ -3,6 +3,11 @@
 import re
 import unicodedata
 
+_FALSE = "false|no|falsch|faux|falso|onwaar|nein|non|não|nee|нет|hayır|否"
+_TRUE = "true|yes|wahr|vrai|verdadero|verdadeiro|vero|waar|ja|oui|sí|sim|да|evet|是"
+TRUTH = {word: str(int(word in _TRUE.split("|"))) for word in sorted(f"{_FALSE}|{_TRUE}".split("|"), key=len)[::-1]}
+"""Each word's digit. The longest come first, so that onwaar is replaced before waar."""
+
 
 def tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).replace("\ufeff", "").replace("\u200b", "").split())
@@ -39,7 +44,8 @@ def are_opposites(failures: str, successes: str) -> bool:
     """Whether two columns count what did not happen and what did, as `losses` and `wins`, or `no click` and `click`."""
     bad, good = key(failures), key(successes)
     return (
-        (bad, good) in (("losses", "wins"), ("no", "yes"), ("false", "true"), ("misses", "hits"), ("lost", "won"))
+        (bad, good) in (("losses", "wins"), ("misses", "hits"), ("lost", "won"))
+        or (TRUTH.get(bad), TRUTH.get(good)) == ("0", "1")
         or (is_a(FAILURES, bad) and "success" in good)
         or negates(failures, successes)
     )

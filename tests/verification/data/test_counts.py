@@ -330,3 +330,23 @@ def test_a_row_in_bold_is_an_arm(saved, mark, winner):
 def test_a_row_with_stars_around_its_numbers_is_no_footnote(saved):
     with pytest.raises(InputError, match="row 4"):
         read_data(counts=saved(COUNTS + "*C*,*1200*,*180*\n"))
+
+
+@pytest.mark.parametrize(("no", "yes"), [("Non", "Oui"), ("Nein", "Ja"), ("Não", "Sim"), ("否", "是")])
+def test_yes_and_no_in_other_languages(saved, no, yes):
+    assert read_data(counts=saved(f"is_control,visitors,conversions\n{no},1000,120\n{yes},1000,100\n")).means[0] == 0.1
+    assert read_data(counts=saved(f"arm,{no},{yes}\nA,900,100\nB,80,20\n"), columns="1,2,3").sizes == [1000, 100]
+    assert list(read_data(log=saved(f"arm,reward\nA,{no}\nB,{yes}\nA,{yes}\nB,{yes}\n")).means) == [0.5, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("is_control,visitors,conversions\nEi,1000,120\nKyllä,1000,100\n", "may say which arm is the default"),
+        ("      0   1\n  A 900 100\n  B 880 120\n", "may be a header, as R prints it"),
+        ("arm,n,clicks\nblue,1000,120\ngreen,1000,100\nAll comparisons are against green\n", "may make 'green'"),
+    ],
+)
+def test_what_the_data_says_is_not_skipped_as_a_blank(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        read_data(counts=saved(text), blank="skip")

@@ -186,3 +186,14 @@ def test_dates_as_sas_and_stata_write_them(saved, form):
     assert len(read_data(rewards=table(dates)).table) == 12
     with pytest.raises(InputError, match="out of order"):
         read_data(rewards=table(sorted(dates)))
+
+
+def test_months_that_rise_do_not_make_up_for_years_that_go_back(saved):
+    rows = [(year, month) for year in (2023, 2024) for month in range(1, 13)]
+
+    def table(rows):
+        return saved("year,month,A,B\n" + "".join(f"{year},{month},0.{month % 3},0.5\n" for year, month in rows))
+
+    assert len(read_data(rewards=table(rows), columns="A,B").table) == 24
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=table(sorted(rows, key=lambda row: row[1])), columns="A,B")

@@ -103,3 +103,16 @@ def test_a_frames_index_shows_copied_rows():
             read_data(log=copied)
     for parts in (frame[:200], frame[200:]), (part for _, part in frame.groupby("variant")):
         assert sum(read_data(log=pd.concat(part.reset_index(drop=True) for part in parts)).sizes) == 400
+
+
+@pytest.mark.parametrize("strays", [0.02, 0.15, 0.5])
+def test_users_come_back_even_if_some_rows_stray_to_the_other_arm(strays):
+    rng = np.random.default_rng(0)
+    users = rng.integers(200, size=3000)
+    arms = np.where(users % 2 != (rng.random(3000) < strays), "A", "B")
+    log = pd.DataFrame({"user_id": users, "variant": arms, "converted": rng.integers(2, size=200)[users]})
+    if strays == 0.5:
+        assert sum(read_data(log=log).sizes) == 3000
+        return
+    with pytest.raises(InputError, match="recur with one arm each"):
+        read_data(log=log)

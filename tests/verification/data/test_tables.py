@@ -403,3 +403,13 @@ def test_a_blank_between_spaces_has_no_place(saved, text):
     with pytest.raises(InputError, match="row 3: the row has 2 of 3 cells"):
         read_data(rewards=saved(text), blank="zero")
     assert read_data(rewards=saved(text), blank="skip").table.tolist() == [[1, 0, 0]]
+
+
+def test_pulls_that_were_not_made_are_no_zeros():
+    rewards = np.random.default_rng(0).integers(2, size=40)
+    pivoted = pd.DataFrame({"arm": ["A", "B", "B", "A"] * 10, "reward": rewards}).pivot(columns="arm", values="reward")
+    unequal = pd.DataFrame({"A": pd.Series(rewards), "B": pd.Series(rewards[:25])})
+    for table in pivoted, unequal:
+        with pytest.raises(InputError, match="pulls that were not made"):
+            read_data(rewards=table, blank="zero")
+        assert len(read_data(rewards=table, blank="zero", rows="as-is").table) == 40
