@@ -4,13 +4,27 @@ from collections.abc import Sequence
 
 from ...bounds.errors import InputError
 from .grid import Column, Grid, quoted
-from .numerals import has_sign
+from .numerals import has_sign, holds_numbers
 from .options import ReadOptions
-from .vocabulary import IN_PERCENT, LESS_IS_BETTER, NEWEST_FIRST, RATE, SCALED, SPEAKS_OF_A_DEFAULT, is_a
+from .vocabulary import (
+    IN_PERCENT,
+    LESS_IS_BETTER,
+    NO_SUCCESS,
+    OTHER_ORDER,
+    OVERLAPPING,
+    RATE,
+    SCALED,
+    SPEAKS_OF_A_DEFAULT,
+    UNIT,
+    is_a,
+    key,
+)
 
 
 def note_captions(grid: Grid) -> None:
     """They may explain the default arm and the cells' unit."""
+    for column in (each for each in grid.columns if is_a(UNIT, each.name)):
+        grid.captions[str(column)] = " ".join(f"in {text}" for text in dict.fromkeys(column.texts()))
     for place, text in grid.captions.items():
         grid.default_hints += [place] * is_a(SPEAKS_OF_A_DEFAULT, text)
         grid.percent_hint = place if IN_PERCENT.search(text) else grid.percent_hint
@@ -18,6 +32,8 @@ def note_captions(grid: Grid) -> None:
 
 def refuse_other_meaning(grid: Grid, numbers: Sequence[Column], spelling: str, options: ReadOptions) -> None:
     """Refuse numbers that a caption, or their own name, calls scaled or the opposite of a reward."""
+    if is_a(NO_SUCCESS, numbers[-1].name):
+        raise grid.error("it counts what did not happen; give the successes, or rename it.", column=numbers[-1])
     for place, text in (grid.captions | {f"column {each.position + 1}": each.name for each in numbers}).items():
         if SCALED.search(text):
             raise InputError(
@@ -31,13 +47,20 @@ def refuse_other_meaning(grid: Grid, numbers: Sequence[Column], spelling: str, o
 
 def refuse_counts_in_percent(grid: Grid, spelling: str, options: ReadOptions) -> None:
     """Unless a column of rates is what the caption speaks of."""
-    has_rates = any(is_a(RATE, column.name) or has_sign(column, "%") for column in grid.columns)
+    has_rates = any(
+        is_a(RATE, column.name) or (has_sign(column, "%") and holds_numbers(column)) for column in grid.columns
+    )
     if grid.percent_hint and not (has_rates or options.columns):
         problem = f"{grid.percent_hint} says percent, but the successes must be counts. If they are,"
         raise grid.ask_for_columns(problem, spelling)
 
 
-def refuse_newest_first(grid: Grid) -> None:
+def refuse_other_rounds(grid: Grid) -> None:
     for place, text in grid.captions.items():
-        if NEWEST_FIRST.search(text):
-            raise grid.ask_about_rows(f"{place} says {quoted(text)}, but the oldest row must come first.")
+        if OTHER_ORDER.search(text) or OVERLAPPING.search(text):
+            raise grid.ask_about_rows(f"{place} says {quoted(text)}, but each row must be one round, oldest first.")
+
+
+def may_overlap(grid: Grid, numbers: Sequence[Column]) -> bool:
+    """Whether rows are said to be windows or running totals."""
+    return any(map(OVERLAPPING.search, [*grid.captions.values(), *(key(column.name) for column in numbers)]))

@@ -10,7 +10,7 @@ from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
 from .arm_names import note_unsorted_series, refuse_other_than_arms
-from .captions import refuse_counts_in_percent, refuse_other_meaning
+from .captions import may_overlap, refuse_counts_in_percent, refuse_other_meaning
 from .confounding import is_confounded
 from .derived import drop_last_totals, without_derived_counts, without_rollups
 from .frames import refuse_data_as_names
@@ -56,6 +56,10 @@ from .vocabulary import (
 _SPELLING = "ARM,TRIALS,SUCCESSES"
 _IF_FAILURES = "If there are failures in place of trials, name the two columns failures and successes."
 _MAY_COUNT_FAILURES = "it may count the failures; name the two columns failures and successes, or this one trials."
+_MAY_OVERLAP = (
+    "an arm's rows may count the same trials again, as running totals, several metrics or segments that "
+    "overlap do. Keep one row for each arm or, if each row counts other trials, give --repeats add."
+)
 _LEAST_GROWTH = 1.5
 """Of the trials from a first day to a second, in running totals."""
 _MOST_CORRECTED = 0.2
@@ -80,13 +84,13 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
             raise grid.error("it holds money, not counts; give each pull's amount, with --log.", column=column)
         if is_a(SCALED_COUNT, column.name):
             raise grid.error("its name gives a unit; multiply the counts out, and rename it.", column=column)
-    refuse_other_meaning(grid, columns, _SPELLING, options)
     refuse_counts_in_percent(grid, _SPELLING, options)
     if arm and not any(column.text(len(grid.rows) - 1).strip("0") for column in columns):
         drop_last_totals(grid, arm, most=1)
-    settle_blanks(grid, columns, options.blank)
+    settle_blanks(grid, columns, options.blank, arm)
     if are_opposites(columns[1].name, columns[0].name):
         columns.reverse()
+    refuse_other_meaning(grid, columns, _SPELLING, options)
     has_failures = are_opposites(columns[0].name, columns[1].name)
     if not has_failures and _may_count_failures(*columns):
         raise grid.error(_MAY_COUNT_FAILURES, column=columns[0])
@@ -130,7 +134,10 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
             )
             raise grid.error(problem, len(arms) - apart)
         account_for_columns(grid, Roles(arm, columns, names, arms), options)
-        counts = _added_up(grid, arm, strata, arms, counts, options) if sizes.max() > 1 else counts
+        if sizes.max() > 1:
+            counts = _added_up(grid, arm, strata, arms, counts, options)
+            if may_overlap(grid, columns) and not options.repeats:
+                raise grid.error(_MAY_OVERLAP)
     for place in np.flatnonzero(counts[0] == 0)[:1]:
         raise grid.error(f"the arm {quoted(names[place])} has no trials, but needs 1 or more; leave it out.")
     if arm:
@@ -271,10 +278,7 @@ def _added_up(
     varied = [(column, texts) for column, texts in zip(columns, labels, strict=True) if len(set(texts)) > 1]
     are_days = all(_is_one_period(column, text) for column, texts in varied for text in set(texts))
     if not options.repeats and (not are_days or _may_be_running_totals(arms, counts)):
-        raise grid.error(
-            "an arm's rows may count the same trials again, as running totals, several metrics or segments that "
-            "overlap do. Keep one row for each arm or, if each row counts other trials, give --repeats add."
-        )
+        raise grid.error(_MAY_OVERLAP)
     grid.notes.append("Each arm's rows are added up.")
     return sums
 

@@ -17,7 +17,7 @@ from .frames import grid_of
 from .grid import HEAD_ROWS, Cells, Column, Grid, check_size, quoted, text_of
 from .numerals import is_number
 from .sheet_xml import SheetDetails, sheet_details
-from .vocabulary import SPEAKS_OF_A_DEFAULT, TOTAL, is_a
+from .vocabulary import TOTAL, is_a
 
 MOST_BYTES, MOST_WORKBOOK_BYTES = 8 * 10**9, 10**9
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -72,25 +72,25 @@ def _read_workbook(path: Path, source: str, wanted: str | None) -> Grid:
         if wanted is not None and wanted not in workbook.sheet_names:
             raise unknown_name(f"sheet of {source}", wanted, workbook.sheet_names)
         visible = [each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        named = (
-            workbook.get_sheet_by_name(name, load_merged_cells=False) for name in ([wanted] if wanted else visible)
-        )
-        filled = [sheet for sheet in named if sheet.height]
-    sheets = list(filter(_holds_a_table, filled)) or filled
+        names = dict.fromkeys([*visible, *filter(None, [wanted])])
+        loaded = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        filled = [sheet for sheet in loaded if sheet.height]
+    tables = list(filter(_holds_a_table, filled))
+    sheets = [sheet for sheet in filled if sheet.name == wanted] if wanted else tables or filled
     if len(sheets) > 1:
-        names = listed([quoted(sheet.name) for sheet in sheets])
-        raise InputError(f"{source} has {len(sheets)} sheets with data ({names}); choose one with --sheet NAME.")
+        found = listed([quoted(sheet.name) for sheet in sheets])
+        raise InputError(f"{source} has {len(sheets)} sheets with data ({found}); choose one with --sheet NAME.")
     if not sheets:
         return Grid(source, [], range(0))
     check_size(source, sheets[0].total_height + 1, sheets[0].total_width + 1)
     rows, name = sheets[0].to_python(skip_empty_area=False, preserve_errors=True), quoted(sheets[0].name)
     columns = [Column(position, "", _as_text(cells)) for position, cells in enumerate(zip(*rows, strict=True))]
-    notes = [f"Only the sheet {name} holds a table of numbers."] if len(filled) > 1 else []
+    notes = [f"Only the sheet {name} holds a table of numbers."] if len(filled) > 1 and not wanted else []
     grid = Grid(f"{source}, sheet {name}", columns, range(1, len(rows) + 1), is_document=True, notes=notes)
     grid.captions["sheet's name"] = sheets[0].name
-    for sheet in (each for each in filled if each is not sheets[0]):
-        if is_a(SPEAKS_OF_A_DEFAULT, str(sheet.to_python(nrows=HEAD_ROWS))):
-            grid.default_hints.append(f"sheet {quoted(sheet.name)}")
+    for sheet in (each for each in filled if each not in (*tables, *sheets)):
+        for number, row in enumerate(sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS), 1):
+            grid.captions[f"sheet {quoted(sheet.name)}, row {number}"] = " ".join(filter(None, map(text_of, row)))
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             if "xl/workbook.xml" in archive.namelist():
@@ -100,6 +100,7 @@ def _read_workbook(path: Path, source: str, wanted: str | None) -> Grid:
 
 def _apply_details(grid: Grid, details: SheetDetails) -> None:
     grid.hidden_rows = details.hidden_rows
+    grid.captions |= {f"comment on {cell}": text for cell, text in details.comments.items()}
     grid.percent_hint = "a cell's format" if details.writes_percent_sign else None
     for column in grid.columns:
         column.is_hidden = any(column.position + 1 in span for span in details.hidden_columns)

@@ -1,6 +1,5 @@
 """Python's tables as grids: arrays, lists of rows, mappings of columns, and data frames."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from enum import Enum
@@ -25,7 +24,7 @@ from .vocabulary import (
     FAILURES,
     GAIN,
     INCUMBENT,
-    MONTHS,
+    MONTH,
     ONE_OF_A_SERIES,
     REWARD,
     SUCCESSES,
@@ -275,7 +274,7 @@ def _clock_of(index: Any) -> Any:
 
 def _is_a_time(label: Any) -> bool:
     """A date, a month, or a round's number in text, as 7 or Round 7."""
-    is_month = bool(re.fullmatch(rf"(?i)(?:{MONTHS})[a-z]*", str(label)))
+    is_month = is_a(MONTH, str(label))
     return bool(
         DATE.fullmatch(str(label)) or is_month or (isinstance(label, str) and numbered_clock(label) is not None)
     )

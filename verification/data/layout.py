@@ -36,7 +36,7 @@ _BORDER = r"^\+[-+=]+\+$"
 _EMPHASIS = r"^(?:\*{1,3}([^*]+)\*{1,3}|__([^_]+)__)$"
 """Markdown's bold and italics."""
 _SENTENCE = re.compile(r"[^\W\d]\S*(?: \S+){4,}")
-_RULE = re.compile(r"[-=+:_ ]{3,}")
+_RULE = re.compile(r"[-=+:_ ]{2,}")
 
 
 def find_table(grid: Grid, header: int | None) -> None:

@@ -35,7 +35,7 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
     drop_last_totals(grid, arm)
     grid.notes.append(f"The arm is {arm}, and the reward is {reward}.")
     rows = len(grid.rows)
-    settle_blanks(grid, [reward], options.blank)
+    settle_blanks(grid, [reward], options.blank, arm)
     blanks = rows - len(grid.rows)
     values = read_rewards(grid, [reward], options)
     names, arms, sizes = read_arms(grid, arm, options)

@@ -13,7 +13,7 @@ from ...bounds.instance.values import Floats, spelled
 from ...bounds.wording import counted
 from .grid import HEAD_ROWS, Cells, Column, Grid, quoted, text_of, where
 from .options import ReadOptions
-from .vocabulary import MISSING, PERCENT, TRUTH, is_a
+from .vocabulary import INCUMBENT, MISSING, PERCENT, TRUTH, is_a
 
 _OTHER = {".": ",", ",": "."}
 _SPACES, _CURRENCIES = " \u00a0\u202f\u2009", "$€£¥₹₽₺₩₪₫฿"
@@ -107,15 +107,19 @@ def missing_cells(column: Column) -> Cells:
     return pc.is_null(column.cells, nan_is_null=True)
 
 
-def settle_blanks(grid: Grid, columns: Sequence[Column], blank: str | None) -> None:
+def settle_blanks(grid: Grid, columns: Sequence[Column], blank: str | None, arm: Column | None = None) -> None:
     """Do as --blank says with the missing cells of these columns."""
     if blank is None:
         return
     masks = list(map(missing_cells, columns))
     if blank == "skip":
+        arms = pc.unique(arm.cells).to_pylist() if arm else []
         grid.drop(np.flatnonzero(np.any([mask.to_numpy() for mask in masks], axis=0)), "a blank")
         if not len(grid.rows):
             raise grid.error("every row has a blank, so none is left; check --columns.")
+        for name in map(text_of, set(arms).difference(pc.unique(arm.cells).to_pylist())) if arm else ():
+            if is_a(INCUMBENT, name) or name == text_of(arms[0]):
+                grid.default_hints.append(f"arm {quoted(name)}, which has only blanks,")
     elif count := sum(pc.sum(mask).as_py() for mask in masks):
         grid.notes.append(f"Read {counted(count, 'blank')} as 0.")
         for column, mask in zip(columns, masks, strict=True):

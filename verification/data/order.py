@@ -18,6 +18,7 @@ from .vocabulary import (
     DATE,
     DESCRIBES_THE_PULL,
     INDEX,
+    MONTH,
     MONTHS,
     OTHER_MONTHS,
     ROW_NUMBER,
@@ -66,7 +67,8 @@ def out_of_order(labels: Sequence[Column]) -> Column | None:
 
 def _is_a_clock(column: Column) -> bool:
     """An id or a frame's index says nothing of time. Any other counter does."""
-    if is_a(CLOCK, column.name) or is_a(ROW_NUMBER, column.name) or DATE.fullmatch(as_english_date(column.text(0))):
+    first = as_english_date(column.text(0))
+    if is_a(CLOCK, column.name) or is_a(ROW_NUMBER, column.name) or DATE.fullmatch(first) or is_a(MONTH, first):
         return True
     return not any(is_a(role, column.name) for role in (INDEX, DESCRIBES_THE_PULL)) and counts_in_any_order(column)
 

@@ -117,7 +117,9 @@ def read_data(
         data, source, notes = _READERS[kind](grid, options), grid.source, grid.notes
         marked, hints = grid.marked_defaults, grid.default_hints
         for index in np.flatnonzero(np.isin(grid.rows, grid.hidden_rows))[:1] if grid.hidden_rows else ():
-            problem = "the row is hidden or filtered out, so it may not be meant; show such rows, or delete them."
+            problem = (
+                "the row is hidden, filtered out or struck through, so it may not be meant; show it, or delete it."
+            )
             raise grid.error(problem, int(index))
 
     names = list(data.arm_names or ())

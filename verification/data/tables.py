@@ -1,6 +1,7 @@
 """A reward table: a row for each round, and a column for each arm."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pyarrow.compute as pc
@@ -9,7 +10,7 @@ from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.wording import counted
 from .arm_columns import LEADING_COLUMNS, SPELLING, arm_columns, other_columns
-from .captions import refuse_newest_first, refuse_other_meaning
+from .captions import refuse_other_meaning, refuse_other_rounds
 from .grid import Column, Grid, quoted, where
 from .labels import check_names, counts_in_any_order, counts_rows, labels_rows
 from .numerals import first_values, is_number, missing_cells, read_rewards, settle_blanks, to_unit_range
@@ -50,7 +51,7 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
         )
     refuse_other_meaning(grid, columns[:LEADING_COLUMNS], SPELLING, options)
     if not (is_bare_array or options.rows):
-        refuse_newest_first(grid)
+        refuse_other_rounds(grid)
         _refuse_samples_by_arm(grid, columns, options)
         _refuse_other_than_rounds(grid, columns, options)
     grid.note_unused(columns)
@@ -79,6 +80,10 @@ def _refuse_other_than_rounds(grid: Grid, arms: list[Column], options: ReadOptio
     labels = other_columns(grid, arms)
     if options.columns:
         labels = [each for each in labels if not _may_be_rewards(grid, each, options)]
+    copies = Counter(zip(*(column.texts() for column in (*labels, *arms[:LEADING_COLUMNS])), strict=True))
+    # The last of the first rows may lack its copies.
+    if labels and len(copies) > _FEWEST_TO_FALL and len(times := set(list(copies.values())[:-1])) == 1 < min(times):
+        raise grid.ask_about_rows(f"each row occurs {min(times)} times, with the same {labels[0]}; delete the copies.")
     if clock := out_of_order(labels):
         raise grid.ask_about_rows(
             f"the dates or rounds in {clock} run backwards, or out of order; put the oldest row first."

@@ -200,7 +200,7 @@ MISSING = frozenset(("", "na", "n/a", "nan", "nat", "null", "none", "<na>", "#n/
 PLACEHOLDER = re.compile(
     r"(?i)[(<\[](?:[^\W\d]| ){3,}[)>\]]|-{2,}|not[ _](?:set|in[ _]\w+)|no[ _](?:variant|group|bucket|arm)|"
     r"(?:not[ _]|un|in)(?:assigned|enrolled|bucketed|allocated|eligible|randomi[sz]ed)|"
-    r"undefined|unknown|missing|excluded|unspecified|[$_]*multiple(?:[ _]exposures)?_*|"
+    r"__hive_default_partition__|undefined|unknown|missing|excluded|unspecified|[$_]*multiple(?:[ _]exposures)?_*|"
     r"[$_]+\w*n(?:ull|one)[$_]*|n\.a\.|ᴺᵁᴸᴸ|∅|#(?:nv|\w+/\w!?|[¡¿]?[^\W\d]+[!?])"
 )
 """What exports write for a missing label: words in brackets, such as (not set), or an error, such as #REF!."""
@@ -211,7 +211,13 @@ IN_PERCENT = re.compile(
 LESS_IS_BETTER = re.compile(
     r"(?i)(?<!weight )\b(?:loss(?:es)?|regrets?)\b|\b(?:low|less|small)\w* (?:is|=) better|\b0 ?= ?(?:yes|true|success)"
 )
-NEWEST_FIRST = re.compile(r"(?i)\b(?:newest|latest|most recent)\b.* (?:first|to oldest|on top)|\bdescending\b")
+OTHER_ORDER = re.compile(
+    r"(?i)\b(?:newest|latest|most recent)\b.* (?:first|to oldest|on top)|\bdescending\b|"
+    r"\b(?:sorted|ordered) by (?!date|time|day|week|month|round)"
+)
+OVERLAPPING = re.compile(r"(?i)\b(?:rolling|trailing|moving av\w*|running totals?|cum|cumulative|(?:7|14|28|30)d)\b")
+UNIT = re.compile(r"units?|scale")
+NO_SUCCESS = re.compile(rf"(?:not |non ?|un){SUCCESSES.pattern}")
 SCALED = re.compile(
     r"(?i)\b(?:in|×|x) (?:thousands|millions|hundreds|1,?000s?)\b|\((?:thousands|millions|k|'?000s?)\)|'000|"
     r"\b(?:in|en) (?:000s?|k|tsd|tausend|mio|milliers|miles)\b|(?<!\w)[x×]1,?000\b|\bunits?: 1,?000|"
@@ -225,6 +231,7 @@ FOOTNOTE = re.compile(
 )
 
 MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+MONTH = re.compile(rf"(?:{MONTHS})[a-z]*")
 WEEKDAYS = "mon|tue|wed|thu|fri|sat|sun"
 OTHER_MONTHS = (
     "janvier|janv|januar|jänner|januari|enero|ene|gennaio|janeiro",

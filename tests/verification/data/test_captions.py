@@ -9,6 +9,13 @@ LOG = "variant,converted\nA,1\nB,0\nA,0\nB,1\nB,1\n"
 SHAPES = {"counts": COUNTS, "rewards": TABLE, "log": LOG}
 
 
+def workbook():
+    book = openpyxl.Workbook()
+    for line in COUNTS.splitlines():
+        book.active.append(line.split(","))
+    return book
+
+
 @pytest.mark.parametrize("kind", SHAPES)
 @pytest.mark.parametrize(
     ("caption", "message"),
@@ -41,7 +48,7 @@ def test_percent_in_a_title_may_speak_of_a_column_of_rates(saved):
 
 
 def test_a_title_may_say_that_the_rounds_run_backwards(saved):
-    with pytest.raises(InputError, match="oldest row must come first"):
+    with pytest.raises(InputError, match="one round, oldest first"):
         read_data(rewards=saved(f"Sorted newest first\n{TABLE}"))
 
 
@@ -54,11 +61,50 @@ def test_a_legend_in_the_arms_header_leaves_the_default_open(saved):
     ("name", "notes", "message"), [("Losses", "Hello", "more must be better"), ("Data", "Control: red", "'Notes'")]
 )
 def test_a_workbooks_other_texts_are_heeded(tmp_path, name, notes, message):
-    book = openpyxl.Workbook()
+    book = workbook()
     book.active.title = name
-    for line in COUNTS.splitlines():
-        book.active.append(line.split(","))
     book.create_sheet("Notes").append([notes])
+    book.save(tmp_path / "data.xlsx")
+    for sheet in None, name:
+        with pytest.raises(InputError, match=message):
+            read_data(counts=tmp_path / "data.xlsx", sheet=sheet)
+
+
+DAYS = "date,variant,visitors,conversions\n2024-01-01,A,990,101\n2024-01-01,B,1001,119\n"
+DAYS += "2024-01-02,A,1000,90\n2024-01-02,B,980,120\n"
+
+
+@pytest.mark.parametrize("title", ["7-day rolling totals", "Trailing 28 days", "Cumulative"])
+def test_windows_are_no_rounds_and_are_not_added_up(saved, title):
+    assert read_data(counts=saved(DAYS)).sizes == [1990, 1981]
+    with pytest.raises(InputError, match="may count the same trials again"):
+        read_data(counts=saved(f"{title}\n{DAYS}"))
+    with pytest.raises(InputError, match="each row must be one round"):
+        read_data(rewards=saved(f"{title}\n{TABLE}"))
+
+
+@pytest.mark.parametrize(("unit", "message"), [("%", "says percent"), ("thousands", "are scaled")])
+def test_a_column_may_give_the_unit(saved, unit, message):
+    with pytest.raises(InputError, match=message):
+        read_data(counts=saved(f"variant,visitors,conversions,unit\nA,120,10,{unit}\nB,121,12,{unit}\n"))
+
+
+def test_what_did_not_happen_is_no_success(saved):
+    with pytest.raises(InputError, match="what did not happen"):
+        read_data(counts=saved(COUNTS.replace("conversions", "non-conversions")), columns="1,2,3")
+
+
+@pytest.mark.parametrize(
+    ("attribute", "value", "message"),
+    [
+        ("comment", openpyxl.comments.Comment("This is the control", ""), "comment on A3 may say"),
+        ("font", openpyxl.styles.Font(strike=True), "row 3: .*struck through"),
+    ],
+)
+def test_a_cells_comment_and_a_line_through_it_are_heeded(tmp_path, attribute, value, message):
+    book = workbook()
+    book.active["A2"].font = openpyxl.styles.Font(bold=True, strike=False)
+    setattr(book.active["A3"], attribute, value)
     book.save(tmp_path / "data.xlsx")
     with pytest.raises(InputError, match=message):
         read_data(counts=tmp_path / "data.xlsx")

@@ -350,3 +350,9 @@ def test_yes_and_no_in_other_languages(saved, no, yes):
 def test_what_the_data_says_is_not_skipped_as_a_blank(saved, text, message):
     with pytest.raises(InputError, match=message):
         read_data(counts=saved(text), blank="skip")
+
+
+def test_a_control_that_has_only_blanks_leaves_the_default_open(saved):
+    path = saved("variant,visitors,conversions\ncontrol,1000,\nb,1000,120\nc,1000,130\n")
+    with pytest.raises(InputError, match=r"'control', which has only blanks.*--default-arm"):
+        read_data(counts=path, blank="skip")

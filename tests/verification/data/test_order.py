@@ -197,3 +197,14 @@ def test_months_that_rise_do_not_make_up_for_years_that_go_back(saved):
     assert len(read_data(rewards=table(rows), columns="A,B").table) == 24
     with pytest.raises(InputError, match="out of order"):
         read_data(rewards=table(sorted(rows, key=lambda row: row[1])), columns="A,B")
+
+
+def test_months_are_a_clock_under_any_name(saved):
+    months = ["Januar", "Februar", "März", "April", "Mai", "Juni"]
+
+    def table(labels):
+        return saved("Monat,A,B\n" + "".join(f"{month},0.{at % 3},0.5\n" for at, month in enumerate(labels)))
+
+    assert len(read_data(rewards=table(months), columns="A,B").table) == 6
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=table(sorted(months)), columns="A,B")

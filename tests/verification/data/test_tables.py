@@ -413,3 +413,9 @@ def test_pulls_that_were_not_made_are_no_zeros():
         with pytest.raises(InputError, match="pulls that were not made"):
             read_data(rewards=table, blank="zero")
         assert len(read_data(rewards=table, blank="zero", rows="as-is").table) == 40
+
+
+def test_rows_that_a_join_doubled_are_asked_about():
+    table = pd.DataFrame(np.random.default_rng(0).random((30, 2)), columns=["A", "B"]).assign(date=DAYS)
+    with pytest.raises(InputError, match="each row occurs 2 times"):
+        read_data(rewards=table.loc[table.index.repeat(2)])
