@@ -16,7 +16,7 @@ from .numerals import first_values, is_number
 from .options import ReadOptions
 from .vocabulary import INCUMBENT, NO_TREATMENT, ONE_OF_A_SERIES, USUAL_PRACTICE, VARIANT, is_a, key
 
-_PLACE_IN_A_SERIES = re.compile(r"\d++(?![.,]\d| ?%)|(?<![A-ZА-Я])[A-ZА-Я](?![A-Za-zА-я'’])|(?<![^\W_])[a-z](?![^\W_])")
+_PLACE_IN_A_SERIES = re.compile(r"\d++(?![.,]\d)|(?<![A-ZА-Я])[A-ZА-Я](?![A-Za-zА-я'’])|(?<![^\W_])[a-z](?![^\W_])")
 """A number or a lone letter, as in Variation #2 and B - green."""
 _SAME_SHARE, _UNASSIGNED = 0.1, "-1"
 

@@ -276,6 +276,8 @@ def _drop_footnotes(grid: Grid) -> None:
         numbers = sum(any(map(str.isdigit, cell)) and not re.search(r"[^\W\d]{3}|\d[-/:]\d", cell) for cell in cells)
         if not (is_lone_text or (reads_so and numbers < len(cells) - 1)):
             break
+        # Even if it is taken for a row of blanks, and skipped.
+        grid.captions[f"row {grid.rows[index]}"] = " ".join(cells)
         if reads_so or (grid.rows[index] > grid.rows[index - 1] + 1 and cells[0].casefold() not in MISSING):
             start = index
     _set_aside(grid, range(start, end), "text below the table")

@@ -37,6 +37,11 @@ def refuse_other_than_pulls(
             f"each arm has one row for each reward, or one in each group, so {frequency} may count the pulls; "
             "if so, use --counts."
         )
+    if size := _size_of_averaged_groups(others, arms, rewards):
+        raise grid.ask_about_rows(
+            f"each arm has one row in each group, so the rewards may be averages over {size} pulls; give a row for "
+            "each pull, or use --counts."
+        )
     _refuse_repeated_export(grid, used)
     if copied := _rows_of_a_copy(arms, rewards):
         raise grid.ask_about_rows(
@@ -113,6 +118,21 @@ def _frequency_column(others: list[Column], arms: NDArray[np.int32], rewards: Fl
         )
         if is_full and len(np.unique(groups * len(levels) + outcomes)) == rows:
             return column
+    return None
+
+
+def _size_of_averaged_groups(others: list[Column], arms: NDArray[np.int32], rewards: Floats) -> Column | None:
+    """One of whole numbers, where each day or segment has one row for each arm, and the rewards are not whole."""
+    rows, count = len(arms), int(arms.max()) + 1
+    if rows > _MOST_GROUPED_ROWS or count < 2 or not (rewards % 1).any():
+        return None
+    for key in others:
+        groups = encoded(key)[1]
+        if (groups.max() + 1) * count == rows == len(np.unique(groups * count + arms)):
+            # A covariate of the group is the same for every arm.
+            for column in filter(_may_count_pulls, others):
+                if len(set(zip(groups, encoded(column)[1], strict=True))) * count > rows:
+                    return column
     return None
 
 

@@ -29,6 +29,7 @@ from .vocabulary import (
     INDEX,
     ONE_OF_A_SERIES,
     PERHAPS_DEFAULT,
+    WHAT_IS_MEASURED,
     are_neighbours,
     are_opposites,
     is_a,
@@ -105,7 +106,7 @@ def _doubt(column: Column, groups: NDArray[np.int32] | None, roles: Roles, optio
     head = column.texts()
     labels = set(head)
     if groups is not None:
-        if (np.bincount(groups) > 1).sum() > 1:
+        if (np.bincount(groups) > 1).sum() > 1 or is_a(WHAT_IS_MEASURED, column.name):
             return "puts the arms in groups, which may be separate experiments; keep the rows of one"
         if len(roles.arms) > len(groups) == groups.max() + 1:
             return None

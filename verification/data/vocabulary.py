@@ -191,7 +191,8 @@ TREATED = re.compile(
 NO_TREATMENT = re.compile(r"none|off|disabled|false")
 USUAL_PRACTICE = re.compile(
     r"base|bau|business as usual|prod|production|stable|standard|previous|orig|before|pre|without|psa|vehicle|"
-    r"pbo|soc|cg|tau|ref|comparator|wait ?list|nothing|0 mg|wild ?type|comparison|benchmark|regular|normal|classic"
+    r"pbo|soc|cg|tau|ref|comparator|wait ?list|nothing|0 mg|unchanged|full price|"
+    r"wild ?type|comparison|benchmark|regular|normal|classic"
 )
 """An arm of this name may be the default."""
 DEFAULT = re.compile(r"(?i)(?:control|default|baseline)(?:[ _-](?:group|arm))?|.*\((?:control|default|baseline)\)")
@@ -216,8 +217,9 @@ OTHER_ORDER = re.compile(
     r"\b(?:sorted|ordered) by (?!date|time|day|week|month|round)"
 )
 OVERLAPPING = re.compile(r"(?i)\b(?:rolling|trailing|moving av\w*|running totals?|cum|cumulative|(?:7|14|28|30)d)\b")
+WHAT_IS_MEASURED = re.compile(r"(?:metric|goal|event|kpi|measure|experiment|study)(?: id| name| type)?")
 UNIT = re.compile(r"units?|scale")
-NO_SUCCESS = re.compile(rf"(?:not |non ?|un){SUCCESSES.pattern}")
+NO_SUCCESS = re.compile(rf"(?:not |non ?|un){SUCCESSES.pattern}|{FAILURES.pattern}")
 SCALED = re.compile(
     r"(?i)\b(?:in|×|x) (?:thousands|millions|hundreds|1,?000s?)\b|\((?:thousands|millions|k|'?000s?)\)|'000|"
     r"\b(?:in|en) (?:000s?|k|tsd|tausend|mio|milliers|miles)\b|(?<!\w)[x×]1,?000\b|\bunits?: 1,?000|"

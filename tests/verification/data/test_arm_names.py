@@ -63,6 +63,7 @@ def test_a_last_column_that_is_named_unlike_the_arms_is_asked_about(name):
         ("B", "A"),
         ("T", "C"),
         ("1", "0"),
+        ("10%", "0%"),
         ("v10", "v9"),
         ("B - green", "A - blue"),
         ("Gruppe #2", "Gruppe #1"),

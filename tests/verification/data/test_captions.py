@@ -108,3 +108,11 @@ def test_a_cells_comment_and_a_line_through_it_are_heeded(tmp_path, attribute, v
     book.save(tmp_path / "data.xlsx")
     with pytest.raises(InputError, match=message):
         read_data(counts=tmp_path / "data.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("footnote", "message"), [("red is the control", "which arm is the default"), ("(x1000)", "scaled")]
+)
+def test_a_footnote_that_is_skipped_as_a_blank_is_heeded(saved, footnote, message):
+    with pytest.raises(InputError, match=message):
+        read_data(counts=saved(f"{COUNTS}{footnote}\n"), blank="skip")

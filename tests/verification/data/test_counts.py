@@ -206,7 +206,7 @@ def test_columns_that_may_not_be_failures_and_successes_are_asked_about(saved, t
         read_data(counts=saved(text))
 
 
-@pytest.mark.parametrize("names", [("Save 10% today", "Bundle"), ("10%", "0%")])
+@pytest.mark.parametrize("names", [("Save 10% today", "Bundle"), ("0%", "10%")])
 def test_a_percentage_may_name_an_arm(saved, names):
     text = f"offer,visitors,conversions,cr\n{names[0]},1000,150,15%\n{names[1]},2000,200,10%\n"
     assert read_data(counts=saved(text)).arm_names == list(names)

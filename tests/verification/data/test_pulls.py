@@ -116,3 +116,11 @@ def test_users_come_back_even_if_some_rows_stray_to_the_other_arm(strays):
         return
     with pytest.raises(InputError, match="recur with one arm each"):
         read_data(log=log)
+
+
+def test_daily_averages_beside_their_sizes_are_no_pulls():
+    rng, days = np.random.default_rng(0), pd.date_range("2024-01-01", periods=28).repeat(2)
+    log = pd.DataFrame({"date": days, "arm": ["A", "B"] * 28, "reward": rng.random(56)})
+    with pytest.raises(InputError, match="may be averages over column 4"):
+        read_data(log=log.assign(Anzahl=rng.integers(100, 5000, 56)))
+    assert read_data(log=log.assign(temperature=rng.permutation(28).repeat(2))).sizes == [28, 28]

@@ -243,3 +243,8 @@ def test_a_column_that_may_be_the_arm_comes_with_its_own_remedy(saved):
 def test_an_arms_name_beats_its_id(saved):
     path = saved("variant_id,variant,visitors,conversions\n17,Red,1000,150\n23,Blue,1000,120\n")
     assert list(read_data(counts=path).arm_names) == ["Red", "Blue"]
+
+
+def test_arms_with_different_metrics_are_asked_about(saved):
+    with pytest.raises(InputError, match="separate experiments"):
+        read_data(counts=saved("variant,metric,visitors,conversions\nA,signup,1000,100\nB,purchase,1000,12\n"))
