@@ -178,6 +178,8 @@ class CheckedPolicy(CompiledPolicy):
             raise UserCodeError(
                 f'{self.maker.__name__} chooses no arm; in attach, call block.on("choose", step, state).'
             )
+        if RECOMMENDATION in block.exposed and RECOMMENDATION not in self.exposes:
+            raise UserCodeError(f'{self.maker.__name__} recommends arms; set exposes = ("recommendation",) on it.')
         if not self._is_set_up_tested:
             # Only now, so that no kernel is compiled while the generators are watched.
             spare = Block(1, block.arms, 0, block.wanted, block.now.advice.shape)

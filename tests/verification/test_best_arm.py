@@ -251,6 +251,14 @@ def test_a_compiled_policy_is_held_to_its_first_recommendation():
     assert result.pseudo_regret.mean == pytest.approx(0.5)
 
 
+def test_a_compiled_policy_must_say_that_it_recommends():
+    class Undeclared(ChangesItsMind):
+        exposes = ()
+
+    with pytest.raises(UserCodeError, match="recommends arms; set exposes"):
+        simulate(Undeclared, means=(0.2, 0.7), horizon=50, runs=3, **ONE)
+
+
 def test_stepping_by_hand_gives_the_recommendation():
     policy, answers = start("sequential-halving", means=(0.5, 0.5), horizon=4), []
     for _ in range(4):

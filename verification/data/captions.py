@@ -24,7 +24,9 @@ from .vocabulary import (
 def note_captions(grid: Grid) -> None:
     """They may explain the default arm and the cells' unit."""
     for column in (each for each in grid.columns if is_a(UNIT, each.name)):
-        grid.captions[str(column)] = " ".join(f"in {text}" for text in dict.fromkeys(column.texts()))
+        # With many values, it names the experiment's subjects.
+        if len(units := set(column.texts())) == 1:
+            grid.captions[str(column)] = f"in {units.pop()}"
     for place, text in grid.captions.items():
         grid.default_hints += [place] * is_a(SPEAKS_OF_A_DEFAULT, text)
         grid.percent_hint = place if IN_PERCENT.search(text) else grid.percent_hint

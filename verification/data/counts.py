@@ -1,20 +1,15 @@
 """Counts: each arm's trials and successes, in one row or in a row for each day or segment."""
 
-import re
-from itertools import islice, pairwise
-
 import numpy as np
-from numpy.typing import NDArray
 
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.instance.values import Floats
 from .arm_names import note_unsorted_series, refuse_other_than_arms
-from .captions import may_overlap, refuse_counts_in_percent, refuse_other_meaning
-from .confounding import is_confounded
+from .captions import refuse_counts_in_percent, refuse_other_meaning
 from .derived import drop_last_totals, without_derived_counts, without_rollups
 from .frames import refuse_data_as_names
-from .grid import HEAD_ROWS, Column, Grid, quoted
+from .grid import Column, Grid, quoted
 from .labels import columns_for, counts_rows, has_repeats, possible_arms, read_arms
 from .numerals import (
     first_values,
@@ -26,25 +21,21 @@ from .numerals import (
     settle_blanks,
 )
 from .options import ReadOptions
+from .repeats import added_up
 from .unused import Roles, account_for_columns
 from .vocabulary import (
     ARM,
     CONTEXT,
-    DATE,
     INCUMBENT,
     INDEX,
     ONE_OF_A_SERIES,
-    ONE_PERIOD,
     PERHAPS_FAILURES,
     PERHAPS_INDEX,
-    PERIOD,
     RATE,
     REMARKS,
     REWARD,
     SCALED_COUNT,
-    SNAPSHOT,
     SUCCESSES,
-    SUMMARY,
     TOTAL,
     TRIALS,
     TRUTH,
@@ -56,14 +47,6 @@ from .vocabulary import (
 _SPELLING = "ARM,TRIALS,SUCCESSES"
 _IF_FAILURES = "If there are failures in place of trials, name the two columns failures and successes."
 _MAY_COUNT_FAILURES = "it may count the failures; name the two columns failures and successes, or this one trials."
-_MAY_OVERLAP = (
-    "an arm's rows may count the same trials again, as running totals, several metrics or segments that "
-    "overlap do. Keep one row for each arm or, if each row counts other trials, give --repeats add."
-)
-_LEAST_GROWTH = 1.5
-"""Of the trials from a first day to a second, in running totals."""
-_MOST_CORRECTED = 0.2
-_MANY_DAYS = 5
 _RATES_APART = 0.05
 
 
@@ -133,11 +116,9 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
                 f"{quoted(names[-apart])} stands apart, so it may be no arm; delete it, or the empty row above it."
             )
             raise grid.error(problem, len(arms) - apart)
-        account_for_columns(grid, Roles(arm, columns, names, arms), options)
+        account_for_columns(grid, roles := Roles(arm, columns, names, arms), options)
         if sizes.max() > 1:
-            counts = _added_up(grid, arm, strata, arms, counts, options)
-            if may_overlap(grid, columns) and not options.repeats:
-                raise grid.error(_MAY_OVERLAP)
+            counts = added_up(grid, roles, strata, counts, options)
     for place in np.flatnonzero(counts[0] == 0)[:1]:
         raise grid.error(f"the arm {quoted(names[place])} has no trials, but needs 1 or more; leave it out.")
     if arm:
@@ -238,79 +219,3 @@ def _is_stratum(column: Column) -> bool:
     """Whether the column names each row's day or segment."""
     is_index = bool(column.name) and any(is_a(role, column.name) for role in (PERHAPS_INDEX, INDEX, CONTEXT))
     return is_index or not (holds_numbers(column) or is_a(REMARKS, column.name))
-
-
-def _added_up(
-    grid: Grid, arm: Column, columns: list[Column], arms: NDArray[np.int32], counts: Floats, options: ReadOptions
-) -> Floats:
-    """Each arm's sums. Unless its rows are days that cannot be running totals, the user must ask for them."""
-    labels = [column.texts(0, len(arms)) for column in columns]
-    for texts in labels:
-        if len(set(texts)) > 1 and (
-            marks := [text for text in dict.fromkeys(texts) if is_a(SUMMARY, text) or text.casefold() in ("", "null")]
-        ):
-            raise grid.error(
-                f"{quoted(marks[0])} may mark subtotals; delete or relabel its rows.", texts.index(marks[0])
-            )
-    for column, texts in zip(columns, labels, strict=True):
-        days = (text for text in dict.fromkeys(texts) if DATE.fullmatch(text) and _is_one_period(column, text))
-        forms = {re.sub(r"\w", "", day): day for day in days}
-        for first, other in islice(pairwise(forms.values()), 1):
-            problem = f"{quoted(first)} and {quoted(other)} are written differently, so a day may occur twice"
-            raise grid.error(f"{problem}; write the dates one way.", texts.index(other), column)
-    strata = np.unique(labels or [[""] * len(arms)], axis=1, return_inverse=True)[1].ravel()
-    firsts = np.unique([strata, arms], axis=1, return_index=True)[1]
-    for index in np.setdiff1d(np.arange(len(arms)), firsts)[:1]:
-        problem = f"the arm {quoted(arm.text(index))} occurs again, for no other day or segment"
-        raise grid.error(f"{problem}; give it one row, with all its trials and its successes.", index, arm)
-    sums = np.array([np.bincount(arms, each) for each in counts], float)
-    if ((2 * counts == sums[:, arms]).all(axis=0) & (np.bincount(arms) > 2)[arms]).sum() == sums.shape[1]:
-        raise grid.error("each arm has a row that is the sum of its others; delete those rows.")
-    # The days or segments in which every arm had trials, as days × arms.
-    common = firsts[(np.bincount(strata, counts[0] > 0) == sums.shape[1])[strata[firsts]]]
-    trials, successes = counts[:, common].reshape(2, -1, sums.shape[1])
-    rates = sums[1] / sums[0]
-    if len(common) and is_confounded(trials, successes, rates, rates * (1 - rates), errors=2):
-        raise grid.error(
-            "the arms' shares differ between days or segments whose rates differ, so adding up the rows would bias "
-            "the comparison (Simpson's paradox); keep only rows with one split between the arms."
-        )
-    varied = [(column, texts) for column, texts in zip(columns, labels, strict=True) if len(set(texts)) > 1]
-    are_days = all(_is_one_period(column, text) for column, texts in varied for text in set(texts))
-    if not options.repeats and (not are_days or _may_be_running_totals(arms, counts)):
-        raise grid.error(_MAY_OVERLAP)
-    grid.notes.append("Each arm's rows are added up.")
-    return sums
-
-
-def _is_one_period(column: Column, label: str) -> bool:
-    """Spans, such as `Last 7 days` or `Jan 1 - Jan 31`, may overlap, and so do snapshots."""
-    if is_a(SNAPSHOT, column.name):
-        return False
-    if DATE.fullmatch(label):
-        return not re.search(r" (?:-|–|to) ", label)
-    return is_a(PERIOD, column.name) and bool(ONE_PERIOD.fullmatch(label))
-
-
-def _may_be_running_totals(arms: NDArray[np.int32], counts: Floats) -> bool:
-    """In any order, and but for corrections, no such row has more trials and fewer successes than another.
-
-    Or one column alone may hold running totals, and rise with each row.
-    """
-    by_arm = [
-        rows[:, :HEAD_ROWS]
-        for rows in np.split(counts[:, arms.argsort(kind="stable")], np.bincount(arms).cumsum()[:-1], 1)
-    ]
-    if any(all(_may_be_cumulative(rows[column]) for rows in by_arm) for column in (0, 1)):
-        return True
-    if any(rows.shape[1] == 2 and 1 < rows[0].max() / max(1, rows[0].min()) < _LEAST_GROWTH for rows in by_arm):
-        return False
-    steps = np.hstack([(rows[:, :, None] - rows[:, None]).reshape(2, -1) for rows in by_arm])
-    return bool((steps[0] * steps[1] < 0).sum() <= _MOST_CORRECTED * steps.any(axis=0).sum())
-
-
-def _may_be_cumulative(by_day: Floats) -> bool:
-    """Over many days, or over few and about as a sum does. The newest may come first."""
-    steps, days = np.diff(by_day), len(by_day)
-    is_like_a_sum = days > 2 and by_day.max() > (days - 1) * by_day.min()
-    return (days >= _MANY_DAYS or is_like_a_sum) and bool((steps > 0).all() or (steps < 0).all())

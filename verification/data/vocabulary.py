@@ -223,7 +223,7 @@ NO_SUCCESS = re.compile(rf"(?:not |non ?|un){SUCCESSES.pattern}|{FAILURES.patter
 SCALED = re.compile(
     r"(?i)\b(?:in|×|x) (?:thousands|millions|hundreds|1,?000s?)\b|\((?:thousands|millions|k|'?000s?)\)|'000|"
     r"\b(?:in|en) (?:000s?|k|tsd|tausend|mio|milliers|miles)\b|(?<!\w)[x×]1,?000\b|\bunits?: 1,?000|"
-    r"‰|\bbps\b|\bbasis points|\bper (?:1,?000|mille|thousand)\b|[单單単]位[:：] ?[千万萬]"
+    r"‰|(?<!\d )\b(?:bps|basis points)\b|\bper (?:1,?000|mille|thousand)\b|[单單単]位[:：] ?[千万萬]"
 )
 """A title or a footnote that says that the cells are not the numbers themselves."""
 SCALED_COUNT = re.compile(r".+ (?:k|m|mm|mn|thousands|millions|tsd|mio)")
