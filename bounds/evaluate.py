@@ -49,7 +49,7 @@ Local = Mapping[str, Any]
 """The values of the indices and arguments that a part of a formula lies within."""
 
 
-class _NoValueHere(InputError):
+class NoValueError(InputError):
     """Of a sum or of t_0 at one point. Among many points it becomes NaN."""
 
 
@@ -236,7 +236,7 @@ class Scope:
             return self._between_ends(node, local)
         first, last = (as_whole(as_number(end, node)) for end in ends)
         if not np.ndim(last - first) and not np.isfinite(last - first):
-            raise _NoValueHere(f"A sum from {limits[1]} to {limits[2]} needs two whole numbers as its limits.")
+            raise NoValueError(f"A sum from {limits[1]} to {limits[2]} needs two whole numbers as its limits.")
         shape = self._shape(local)
         counts = np.maximum(0, last - first + 1)
         if np.ndim(counts) and counts.size <= _MOST_SUMS and np.nansum(counts) <= _MOST_SUMMANDS_IN_ALL:
@@ -298,7 +298,7 @@ class Scope:
                 scope = self.with_values(**{name: pair[0] for name, pair in zip(names, pairs, strict=False)})
                 try:
                     self._remembered[key] = scope._value(node, dict(zip(local, pairs[len(names) :], strict=True)))
-                except _NoValueHere:
+                except NoValueError:
                     self._remembered[key] = UNDEFINED
             found.append(self._remembered[key])
         return tuple(np.reshape(part, columns[0].shape) for part in zip(*found, strict=True))
@@ -312,7 +312,7 @@ class Scope:
         (variable,) = function.variables
         # Checked in floats first, since exact arithmetic on a number such as 2^n would never end.
         if not np.isfinite(self.with_values(**{variable.name: 1})(function.expr)):
-            raise _NoValueHere(f"t_0 has no value. {ILL_FORMED_REGRET}")
+            raise NoValueError(f"t_0 has no value. {ILL_FORMED_REGRET}")
         limit = self.expand(function.expr)
         for kind in (sympy.Indexed, sympy.Symbol):
             limit = _with_decimals(limit, tuple((name, str(self(name))) for name in _free(limit, kind) - {variable}))

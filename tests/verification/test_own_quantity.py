@@ -205,3 +205,20 @@ def test_a_study_measures_it_and_runs_again_when_the_function_changes(tmp_path):
 
     assert studied(0.5) == ("supported", [10, 20, 0, 0])
     assert studied(1.0) == ("refuted", [20, 40, 0, 0])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_function_that_changes_the_policy_does_not_change_anothers_value(order):
+    def least(run):
+        run.policy.played.sort()
+        return run.policy.played[0]
+
+    def last(run):
+        return run.policy.played[-1]
+
+    claims = [
+        Claim(each.__name__, RunQuantity(each.__name__, each, (0, 1), reads="policy"), MEAN, 0.5)
+        for each in (least, last)
+    ]
+    stated = Theorem("mine", claims[::order], "stochastic", policy=Coin, default_instance={"means": (0.25, 0.25)})
+    assert verify(stated, **QUICK)["last"].estimate == pytest.approx(0.25, abs=0.04)

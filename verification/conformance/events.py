@@ -100,6 +100,11 @@ class FrequencyDeviation:
     standard_deviation: float
     log_evidence: float
 
+    @property
+    def rests_on_the_allowance(self) -> bool:
+        """Whether only the allowance for rounding in the reference's probabilities explains what was played."""
+        return self.observed > 0 and self.expected < SLACK
+
 
 def log_wealth(stake: Floats, excess: Floats, variance: Floats) -> Floats:
     """Of a bet on the `excess` of hits over chances, by Bennett's inequality."""

@@ -19,7 +19,7 @@ from ..output import Record, RecordedResult
 from .comparison import SequentialComparison
 from .diagnosis.examination import Diagnosis, Match
 from .diagnosis.expected_rule import expected_rule
-from .events import FrequencyDeviation
+from .events import SLACK, FrequencyDeviation
 from .history import ChoiceWitness
 from .long_runs import Outlier
 from .probe_runs import ProbeRuns
@@ -206,6 +206,8 @@ class Conformance(RecordedResult, Judgement):
         rows = [("effort", f"{done:,} of the {needed:,} rounds that unrefuted needs")]
         chance = "" if self.comparison.suspects else " Among so many counts, chance explains that."
         if closest and closest.departure:
+            if chance and closest.departure.rests_on_the_allowance:
+                chance = f" Each choice's chance may be off by {SLACK:g}, which explains that."
             choices = float(np.median([trial.judged for trial in self._played if trial.judged] or [1]))
             shift = math.sqrt((self.comparison.log_threshold + 8) / (2 * choices))
             rows += [

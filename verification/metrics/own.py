@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -99,6 +101,19 @@ class FunctionValues:
         if "policy" in readers:
             block.read_from_user_objects.append(self.name)
 
+    def _policy(self, block: Block, run: int) -> Any:
+        """A copy, unless no other function reads it later. One may sort its lists, for instance."""
+        policy = block.user_objects["policy"][run]
+        if block.read_from_user_objects[-1] == self.name:
+            return policy
+        try:
+            return deepcopy(policy)
+        except Exception as error:
+            raise InputError(
+                f"Several quantities read run.policy, and it cannot be copied for each ({error}); test one claim at a "
+                "time, with --claim."
+            ) from error
+
     def _reader(self, block: Block, name: str) -> Callable[[int], Any]:
         if name == "policy":
             if name not in block.user_objects:
@@ -106,7 +121,7 @@ class FunctionValues:
                     f"The {self.quantity} reads run.policy, which only a plain class of your own has; play one, or "
                     "name in `reads` an array that this policy exposes."
                 )
-            return block.user_objects[name].__getitem__
+            return partial(self._policy, block)
         array = block.exposed.get(f"{name} by round" if name in BY_ROUND else name)
         if array is None and name in EXPOSURES:
             raise InputError(f"The {self.quantity} reads {name}, which this policy does not expose; play another.")

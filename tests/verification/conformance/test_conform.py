@@ -1,6 +1,7 @@
 import json
 import shlex
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import correct_policies
@@ -242,3 +243,10 @@ def test_a_difference_that_is_not_followed_up_is_inconclusive(briefly, monkeypat
     monkeypatch.setattr(procedure.SequentialComparison, "log_threshold", np.inf)
     result = next(briefly("exp3", faulty_policies.NoImportanceWeight, [24]))
     assert result.verdict == "inconclusive" and "probe 24 is neither confirmed nor cleared" in repr(result)
+
+
+def test_a_choice_that_only_the_allowance_explains_is_not_put_down_to_chance(briefly):
+    result = next(briefly("exp3", "exp3", [24]))
+    closest = result._closest
+    closest.departure = replace(closest.departure, observed=1, expected=1e-40)
+    assert "may be off by 1e-06" in " ".join(repr(result).split())
