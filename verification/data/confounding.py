@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...bounds.instance.values import Floats
 from .grid import Column, Grid
-from .vocabulary import DATE, DESCRIBES_THE_PULL, INDEX, is_a, key
+from .vocabulary import DATE, DESCRIBES_THE_PULL, FEATURE, INDEX, is_a, key
 
 _ROWS_SAMPLED, _MOST_STRATA, _STRETCHES = 200_000, 100, 20
 _MOST_ARMS = 1000
@@ -59,7 +59,7 @@ def refuse_confounded_pulls(grid: Grid, others: Sequence[Column], arms: NDArray[
 def _comes_before_the_pull(column: Column) -> bool:
     """Strata of what the arm itself changes would differ in any log. A frame's index follows any sorting."""
     is_an_id = is_a(INDEX, column.name) and not re.search(r"(?:date|datum|time|stamp|round| at)$", key(column.name))
-    is_named_so = is_a(INDEX, column.name) or is_a(DESCRIBES_THE_PULL, column.name)
+    is_named_so = any(is_a(role, column.name) for role in (INDEX, DESCRIBES_THE_PULL, FEATURE))
     return (is_named_so and not is_an_id) or bool(DATE.fullmatch(column.text(0)))
 
 

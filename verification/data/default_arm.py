@@ -15,6 +15,7 @@ from .grid import Column, Grid, quoted
 from .labels import encoded, is_missing
 from .numerals import is_number
 from .vocabulary import (
+    A_TREATMENT,
     DEFAULT,
     DERIVED,
     LIKELY_DEFAULT,
@@ -56,7 +57,8 @@ def default_among(
         hinted += untreated + _tagged_alone(names)
         if len(names) == 2:
             hinted += [place for place in (0, 1) if negates(names[place], names[1 - place])]
-        if 0 in hinted and _NEGATION.search(key(names[0])):
+        is_first_treated = len(names) == 2 and is_a(A_TREATMENT, names[0]) and not is_a(VARIANT, names[1])
+        if is_first_treated or (0 in hinted and _NEGATION.search(key(names[0]))):
             hinted += range(len(names))
         is_named = bool(usual)
         if hinted and not usual:

@@ -91,7 +91,7 @@ PROPENSITY = re.compile(
     r"(?:action|arm|logging|assignment|selection) prob(?:ability)?"
 )
 PERHAPS_PROPENSITY = re.compile(
-    r"(?:1 )?(?:p|pi)|s?w|wt|wgt|iw|log ?(?:p|pi|prob)|"
+    r"(?:1 )?(?:p|pi|ps)|s?w|wt|wgt|iw|log ?(?:p|pi|prob)|"
     r"(?:.* )?(?:propensit\w*|pscore|prob|probs|probabilit\w*|s?ip[ts]?w|ips|inv|inverse|weights?|traffic|allocation)"
     r"(?: .*)?"
 )
@@ -188,6 +188,11 @@ BESIDE_COUNTS = re.compile(
 TREATED = re.compile(
     r"(?:(?:is|in|was|group|variant|arm) )?(?:treated|treatment|treat|exposed|test)(?: flag| group| dummy)?"
 )
+A_TREATMENT = re.compile(
+    r"(?:treatment|treated|test|new|challenger|mutant|behandlung|neu|tratam[ie]+nto|traitement|nouveau|nuevo|novo)"
+    r"(?: (?:arm|group|page|version))?"
+)
+FEATURE = re.compile(r"(?:x|z|feat|feature|covariate) ?\d*")
 NO_TREATMENT = re.compile(r"none|off|disabled|false")
 USUAL_PRACTICE = re.compile(
     r"base|bau|business as usual|prod|production|stable|standard|previous|orig|before|pre|without|psa|vehicle|"

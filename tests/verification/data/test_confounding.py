@@ -58,3 +58,9 @@ def test_a_log_that_is_sorted_by_arm_and_reward_is_read():
 def test_a_change_in_the_split_or_in_the_rate_alone_is_harmless(shares, rates):
     for seed in range(30):
         assert sum(read_data(log=log("day", [1, 2, 3], shares, rates, seed)).sizes) == 6000
+
+
+@pytest.mark.parametrize(("name", "message"), [("x1", "Simpson's paradox"), ("ps", "may hold each pull's propensity")])
+def test_naming_the_columns_does_not_hide_a_changing_split(name, message):
+    with pytest.raises(InputError, match=message):
+        read_data(log=log(name, [0.1, 0.9], [0.1, 0.9], [0.1, 0.5]), columns="variant,converted")

@@ -101,3 +101,10 @@ def test_a_tag_on_one_later_arm_may_mark_the_default(tag):
         read_data(counts={"blue": (1200, 180), f"red {tag}": (1000, 100)})
     for names in (f"red {tag}", "blue"), ("red", "blue (new)"), ("A (red)", "B (blue)"):
         assert read_data(counts=dict.fromkeys(names, (1000, 100))).arm_names[0] == names[0]
+
+
+@pytest.mark.parametrize("names", [("Behandlung", "Vergleichsgruppe"), ("Treatment", "Main"), ("mutant", "WT")])
+def test_a_treatment_that_comes_first_is_not_the_default_unasked(names):
+    with pytest.raises(InputError, match="may be the default arm"):
+        read_data(counts=dict.fromkeys(names, (1000, 100)))
+    assert read_data(counts=dict.fromkeys(names[::-1], (1000, 100))).arm_names[0] == names[1]
