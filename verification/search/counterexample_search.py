@@ -187,6 +187,7 @@ class CounterexampleSearch:
         last_steps = [each.finish for each in growths] + [each.finish for each in chances]
         last_steps += [partial(try_a_smaller_delta, runner, best, claim) for claim in claims]
         last_steps += [partial(self._local.repeat_chance_failures, claim) for claim in claims]
+        last_steps += [partial(self._tilt_every_run_claim, claim) for claim in claims]
         return heuristics, [partial(self._follow_excesses, excesses), *last_steps, self._small_rates.finish]
 
     def _search(self, stages: int) -> None:
@@ -310,6 +311,9 @@ class CounterexampleSearch:
             return
         _, claim, trial = min(testable, key=lambda each: each[0] * (1 if each[2].ratios[each[1]].low > 1 else 4))
         self._next_step(trial, claim)[1]()
+
+    def _tilt_every_run_claim(self, claim: str) -> None:
+        self.find = self.find or self.visibility.tilt_every_run_claim(claim)
 
     def _try_small_rate(self) -> None:
         if self._small_rates.is_due or self._idle >= _PATIENT_TURNS:

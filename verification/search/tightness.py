@@ -112,6 +112,8 @@ def _of_every_run(check: EveryRunCheck, instance: Instance) -> TightnessRatio:
 
 
 def tightness_of_tilted_runs(rate: WeightedRate, limit: float) -> TightnessRatio:
+    if not limit:
+        return _bracket([rate.estimate] * 3, limit, "failure rate / allowed")
     ratio, high = rate.estimate / limit, (rate.estimate + _DEVIATIONS * rate.standard_error) / limit
     # Ratios span many orders of magnitude, and the hint keeps the small ones in order.
     hint = 1 / (1 - math.log10(min(1, ratio))) if ratio else 0.0

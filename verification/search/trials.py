@@ -85,7 +85,7 @@ class Trial:
     def runs_to_refute(self, claim: str, error: float) -> int | None:
         """How many fresh runs would refute the claim, if they went as these did."""
         check, key = self.check(claim), (claim, self.runs, error)
-        if isinstance(check, EveryRunCheck):
+        if isinstance(check, EveryRunCheck) and not self.candidate.is_tilted:
             failures = int(check.failures.max())
             return _FAILURES_TO_EXPECT * self.runs // failures if failures else None
         if key not in self._needed:

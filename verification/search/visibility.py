@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ...algorithms.engine.threads import OutOfTime
 from ...bounds.verdict import Verdict
+from ..checks.rates import EveryRunCheck
 from ..spaces.parameters import Point
 from ..verification_result import lack_of_tilted_runs
 from .best_trials import BestTrials
@@ -14,6 +15,7 @@ from .tightness import allowed_failure_rate
 from .trials import TiltedTrial, Trial
 
 _FAILURES_TO_SEE = 3
+_FOR_EVERY_RUN_CLAIMS, _LOOKS_AFFORDED = 0.2, 3
 
 
 class VisibilityTest:
@@ -42,6 +44,22 @@ class VisibilityTest:
         except OutOfTime:
             self.doubts[claim] = "The time ran out before tilted runs were seen to reach its rate; raise --seconds."
             raise
+        return None
+
+    def tilt_every_run_claim(self, claim: str) -> Refutation | None:
+        """One unlucky run refutes a bound on every run, so the tightest instances get a look at tilted ones."""
+        runner, best = self._confirmation.runner, self._best
+        bounded = [
+            each for each in best.of(claim) if isinstance(check := each.check(claim), EveryRunCheck) and check.bound
+        ]
+        with runner.further_work(_FOR_EVERY_RUN_CLAIMS * runner.cost_model.effort):
+            for plain in sorted(bounded, key=lambda trial: -trial.ratios[claim].ratio):
+                cost = runner.cost_model.cost_at(plain.candidate.point, tilted=True)
+                is_cheap = runner.fits(_LOOKS_AFFORDED * cost(cost.fewest_runs))
+                if is_cheap and (trial := self._first_tilted(claim, [plain.candidate.point])):
+                    runner.run(trial, cost.fewest_runs)
+                    if find := self._confirmation.refutation_by(trial, claim, self._confirmation.next_error):
+                        return find
         return None
 
     def _first_tilted(self, claim: str, points: Sequence[Point]) -> TiltedTrial | None:
