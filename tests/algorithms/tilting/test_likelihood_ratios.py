@@ -72,6 +72,7 @@ def draw_by_fixed_weights(state, now):
 class FixedLottery:
     weights: list
     plain = False
+    exposes = ()
 
     def attach(self, block):
         weights = block.scratch(block.arms)
