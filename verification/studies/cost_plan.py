@@ -13,9 +13,11 @@ from ...bounds.instantiation import InstantiatedTheorem
 from ...bounds.scalars import read_seed
 from ..options import ERROR_RATE, MOST_RUNS
 from .cells import Cell, Outcome
-from .config import CostConfig
+from .config import CostConfig, PolicyConfig
 from .cost_policies import GUARDED, USUAL_POLICIES, compared_policies
+from .plan import labelled_entries
 from .sampling_error import MeanLimits, with_means
+from .shared_parameters import SharedParameters
 
 RUNS = 200
 ALPHA = 0.05
@@ -48,7 +50,7 @@ class CostPlan:
         self.policies = USUAL_POLICIES
         self.instance = self._cell(self.alphas[0], GUARDED, common).instance
         common |= {"delta": self.instance.delta}
-        self.policies = compared_policies(self.instance, words.policies)
+        self.policies = compared_policies(self.instance, self._with_read_parameters(words.policies, common))
         self.places = [(alpha, name) for alpha in self.alphas for name in self.policies]
         self.cells = [self._cell(alpha, name, common) for alpha, name in self.places]
         self.applied = {
@@ -71,6 +73,19 @@ class CostPlan:
     def extreme_place(self, alpha: float, policy: str) -> tuple[float, str]:
         """Where a policy's cost is the same at every alpha, the first stands for all."""
         return alpha if self.policies[policy].reads_alpha else self.alphas[0], policy
+
+    def _with_read_parameters(self, added: list[PolicyConfig], common: dict[str, Any]) -> list[PolicyConfig]:
+        """`--param` goes to every class of a user's, so each keeps only those that it reads."""
+        shared, entries = SharedParameters(), []
+        for entry in added:
+            if entry.params:
+                words = {**common, "alpha": self.rescaled(self.alphas[0]), **entry.given("policy", "variant", "base")}
+                (label,) = labelled_entries([entry])
+                _, taken = shared.cell(label, words, entry.params)
+                entry = entry.model_copy(update={"params": dict(taken) or None})
+            entries.append(entry)
+        shared.refuse_unread()
+        return entries
 
     def _cell(self, alpha: float, name: str, common: dict[str, Any]) -> Cell:
         policy = self.policies[name]

@@ -6,7 +6,6 @@ from typing import Any
 
 import sympy
 
-from ...algorithms.parameter_use import UnreadParameter
 from ...algorithms.players import reading_for
 from ...algorithms.policies import BUILT_IN
 from ...bounds import references
@@ -22,6 +21,7 @@ from ..options import ERROR_RATE, MOST_RUNS, read_error_rate, read_sampling
 from .cells import MEASURES, Cell, Outcome, named_in_errors
 from .config import PolicyConfig, SweepConfig
 from .grid import MOST_CELLS, OF_THE_PLAYER, Point, at_point, axes_of, described, flattened, points_of, shown, tidied
+from .shared_parameters import SharedParameters
 
 RUNS = 1000
 _KEPT_VALUES, _LEAST_KEPT_VALUES = 2**19, 64
@@ -51,13 +51,11 @@ class Plan:
 
         self.cells: list[Cell] = []
         self._numbers: dict[str, dict[str, int]] = {}
-        self._unread: dict[str, UnreadParameter] = {}
-        self._swept_and_read: set[str] = set()
+        self._swept_parameters = SharedParameters()
         points = points_of(self.axes)
         found = [(point, self._cells_at(point)) for point in points]
         baselines = [self._cells_at({**point, **self.baseline}) if self.baseline else {} for point in points]
-        for name in sorted(self._unread.keys() - self._swept_and_read):
-            raise self._unread[name]
+        self._swept_parameters.refuse_unread()
         self.places = [
             Place(label, point, numbers[label], baseline.get(label))
             for label in self.entries
@@ -117,7 +115,8 @@ class Plan:
             words.pop("label", None)
             taken = {name: value for name, value in params.items() if label in self.takers(f"params.{name}")}
             words |= {} if "theorem" in words else {"game": game}
-            cells.append(cell := self._cell(", ".join(filter(None, (label, described(point)))), words, taken))
+            cell, _ = self._swept_parameters.cell(", ".join(filter(None, (label, described(point)))), words, taken)
+            cells.append(cell)
             if len(cells) == 1:
                 first = cell.experiment.theorem.game if cell.experiment else game or reading_for(entry.policy).game
                 instance, game = (
@@ -128,18 +127,6 @@ class Plan:
             if cell.instance.alpha is not None:
                 instance.setdefault("alpha", cell.instance.alpha)
         return cells
-
-    def _cell(self, name: str, words: dict[str, Any], swept: dict[str, Any]) -> Cell:
-        """A user's class goes without a swept parameter that it never reads, as a built-in policy does."""
-        try:
-            cell = Cell(name, words | ({"params": {**words.get("params", {}), **swept}} if swept else {}))
-        except UnreadParameter as error:
-            if (unread := next((each for each in swept if canonical_name(each) == error.name), None)) is None:
-                raise
-            self._unread[unread] = error
-            return self._cell(name, words, {each: value for each, value in swept.items() if each != unread})
-        self._swept_and_read.update(swept)
-        return cell
 
     def takers(self, key: str) -> list[str]:
         """The entries that a swept key goes to. If none has it, all get it, and the first says what it has."""

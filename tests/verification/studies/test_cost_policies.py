@@ -34,6 +34,17 @@ def test_each_parameter_goes_to_the_policies_that_take_it():
     assert rows["epsilon-greedy (epsilon 0.2)"]["cost"] == pytest.approx(alone)
 
 
+def test_a_class_goes_without_a_parameter_that_only_another_policy_reads(tmp_path):
+    (tmp_path / "mine.py").write_text(LAST_ARM)
+    policies = [f"{tmp_path / 'mine.py'}:LastArm", "epsilon-greedy"]
+    result = cost(policy=policies, params={"epsilon": 0.2, "back": 2}, **QUESTION)
+    (mine, row), (built_in, _) = added(result).items()
+    assert mine.endswith("LastArm (back 2)") and built_in == "epsilon-greedy (epsilon 0.2)"
+    assert row["cost"] == pytest.approx(200 * 0.2) and "epsilon=0.2" in result.command
+    with pytest.raises(InputError, match=r"gamma is given, but .*LastArm never reads it"):
+        cost(policy=policies, params={"epsilon": 0.2, "gamma": 0.3}, **QUESTION)
+
+
 def test_an_index_is_a_row_and_its_command_repeats_it(capsys):
     result = cost(policy="index:mean + sqrt(c*log(t)/pulls)", params={"c": 0.5}, **QUESTION)
     ((name, row),) = added(result).items()
