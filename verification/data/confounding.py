@@ -1,4 +1,4 @@
-"""Simpson's paradox: the arms' shares differ between days or segments whose rewards differ."""
+"""Confounding: the arms' shares differ between days or segments whose rewards may differ."""
 
 import re
 from collections.abc import Sequence
@@ -12,11 +12,21 @@ from numpy.typing import NDArray
 
 from ...bounds.instance.values import Floats
 from .grid import Column, Grid
+from .numerals import holds_numbers
 from .vocabulary import DATE, DESCRIBES_THE_PULL, FEATURE, INDEX, is_a, key
 
+OWN_PERIODS = (
+    "the arms never ran at the same time, so a change over time would pass for a difference between them; give data "
+    "in which they ran side by side."
+)
+_SIMPSON = (
+    "the arms' shares differ between {} whose rewards differ, so plain means would bias the comparison (Simpson's "
+    "paradox){}; add each pull's propensity, or keep only rows with one split."
+)
+_FEW_ROWS, _THIN_TAIL = 0.02, 0.05
 _ROWS_SAMPLED, _MOST_STRATA, _STRETCHES = 200_000, 100, 20
-_MOST_ARMS = 1000
-"""Among more, hardly a stratum has them all."""
+_MANY_PULLS, _MOST_ARMS = 20, 1000
+"""Among more arms, hardly a stratum has them all."""
 _ERRORS_OF_A_LOG = 4
 """A log has many columns to try, and a bandit's own has shares that follow the luck of each day."""
 
@@ -33,40 +43,80 @@ def is_confounded(trials: NDArray[Any], sums: NDArray[Any], pooled: Floats, vari
 
 
 def refuse_confounded_pulls(grid: Grid, others: Sequence[Column], arms: NDArray[np.int32], rewards: Floats) -> None:
-    """A log with no propensities is taken to be randomised, unless its own days or segments show otherwise."""
-    columns = [each for each in others if _comes_before_the_pull(each)]
-    if not columns or arms.max() >= _MOST_ARMS:
+    """A log with no propensities is taken to be randomised, unless its columns or its order show otherwise."""
+    if arms.max() >= _MOST_ARMS:
         return
     rows = np.random.default_rng(0).choice(len(arms), min(len(arms), _ROWS_SAMPLED), replace=False)
     rows.sort()
     arms, rewards = np.unique(arms[rows], return_inverse=True)[1].astype(np.int32), rewards[rows]
-    sizes = np.bincount(arms)
-    pooled = np.bincount(arms, rewards) / sizes
-    for column in columns:
-        cells = _strata(column, rows) * len(sizes) + arms
-        trials, sums = (
-            np.bincount(cells, each, _MOST_STRATA * len(sizes)).reshape(-1, len(sizes)) for each in (None, rewards)
-        )
-        common = trials.all(axis=1)
-        # In a log that is sorted by arm, two arms meet in one stretch.
-        if common.sum() > 1 and is_confounded(trials[common], sums[common], pooled, rewards.var(), _ERRORS_OF_A_LOG):
-            raise grid.ask_about_rows(
-                f"the arms' shares differ between values of {column} whose rewards differ, so plain means would bias "
-                "the comparison (Simpson's paradox); add each pull's propensity, or keep only rows with one split."
-            )
+    for column in others:
+        is_prior = _comes_before_the_pull(column)
+        if not (is_prior or len(set(head := column.texts())) <= min(_MOST_STRATA, len(head) / 2)):
+            continue
+        ranks = _ranks(column, rows)
+        if not is_prior and _may_measure(column, ranks):
+            continue
+        if DATE.fullmatch(column.text(0)) and _take_turns(ranks, arms):
+            raise grid.ask_about_rows(OWN_PERIODS)
+        if _confounds(ranks, arms, rewards, may_be_an_outcome=not is_prior):
+            unless = "" if is_prior else ", unless the arm itself changes that column"
+            raise grid.ask_about_rows(_SIMPSON.format(f"values of {column}", unless))
+    if _are_mixed(arms, rewards) and _confounds(np.arange(len(rows)), arms, rewards, may_be_an_outcome=True):
+        raise grid.ask_about_rows(_SIMPSON.format("earlier and later rows", ", unless the rows are sorted by a result"))
+
+
+def _confounds(ranks: NDArray[np.intp], arms: NDArray[np.int32], rewards: Floats, may_be_an_outcome: bool) -> bool:
+    """The strata are the ranks or, where these are many, equal stretches of them."""
+    strata = ranks if ranks.max() < _MOST_STRATA else ranks * _STRETCHES // (ranks.max() + 1)
+    count = int(arms.max()) + 1
+    trials, sums, squares = (
+        np.bincount(strata * count + arms, each, _MOST_STRATA * count).reshape(-1, count)
+        for each in (None, rewards, rewards**2)
+    )
+    sizes = trials.sum(axis=1)
+    # A stratum that fixes the reward, as no click does a purchase, comes of the pull.
+    is_fixed = np.isclose(sizes * squares.sum(axis=1), sums.sum(axis=1) ** 2, 1e-9, 0) & (sizes >= _MANY_PULLS)
+    if may_be_an_outcome and sizes[is_fixed].sum() > _FEW_ROWS * len(arms):
+        return False
+    common, pooled = trials.all(axis=1), sums.sum(axis=0) / trials.sum(axis=0)
+    # In a log that is sorted by arm, two arms meet in one stretch.
+    return common.sum() > 1 and is_confounded(trials[common], sums[common], pooled, rewards.var(), _ERRORS_OF_A_LOG)
 
 
 def _comes_before_the_pull(column: Column) -> bool:
-    """Strata of what the arm itself changes would differ in any log. A frame's index follows any sorting."""
+    """By its name. A frame's index follows any sorting."""
     is_an_id = is_a(INDEX, column.name) and not re.search(r"(?:date|datum|time|stamp|round| at)$", key(column.name))
     is_named_so = any(is_a(role, column.name) for role in (INDEX, DESCRIBES_THE_PULL, FEATURE))
     return (is_named_so and not is_an_id) or bool(DATE.fullmatch(column.text(0)))
 
 
-def _strata(column: Column, rows: NDArray[np.int64]) -> NDArray[np.intp]:
-    """Its values, or where they are many, such as times, equal stretches of them in order."""
+def _are_mixed(arms: NDArray[np.int32], rewards: Floats) -> bool:
+    """Whether the rows may be in the order of their pulls, and not sorted by arm or by reward."""
+    steps = np.diff(rewards)
+    # Sorted rows change their arm far less often from one to the next than over a few.
+    near, far = (np.count_nonzero(arms[gap:] != arms[:-gap]) for gap in (1, _MANY_PULLS))
+    return bool(near > max(far / 2, _FEW_ROWS * len(arms)) and (steps > 0).any() and (steps < 0).any())
+
+
+def _may_measure(column: Column, ranks: NDArray[np.intp]) -> bool:
+    """Numbers with a thin tail, such as pages seen, are mostly outcomes. Those that label sites or phases have none."""
+    sizes = np.bincount(ranks)
+    return holds_numbers(column) and not is_a(INDEX, column.name) and bool(sizes.min() < _THIN_TAIL * sizes.max())
+
+
+def _take_turns(times: NDArray[np.intp], arms: NDArray[np.int32]) -> bool:
+    """Whether each arm starts only when another has ended, as in a comparison of before and after."""
+    sizes = np.bincount(arms)
+    if len(sizes) < 2 or sizes.min() < _MANY_PULLS:
+        return False
+    by_arm = np.split(times[arms.argsort(kind="stable")], sizes.cumsum()[:-1])
+    firsts, lasts = np.array(sorted((each.min(), each.max()) for each in by_arm)).T
+    return bool((lasts[:-1] < firsts[1:]).all())
+
+
+def _ranks(column: Column, rows: NDArray[np.int64]) -> NDArray[np.intp]:
     cells = column.cells.take(rows)
     with suppress(pa.ArrowInvalid):
         cells = cells.cast(pa.float64(), safe=False)
     ranks: NDArray[np.intp] = pc.rank(cells, tiebreaker="dense").to_numpy().astype(np.intp) - 1
-    return ranks if ranks.max() < _MOST_STRATA else ranks * _STRETCHES // (ranks.max() + 1)
+    return ranks

@@ -173,7 +173,7 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
         has_counts = value.ndim > 1 and any(is_a(TRIALS, str(name)) for name in frame.columns)
         is_renumbered = has_counts and not np.array_equal(frame.index, np.arange(len(frame)))
         has_arms = name_arms(str(frame.index.name), list(map(str, frame.index[:HEAD_ROWS])))
-        if has_arms or (with_index and (any(frame.index.names) or frame.index.dtype.kind == "O" or is_renumbered)):
+        if has_arms or (with_index and (any(frame.index.names) or frame.index.dtype.kind in "OM" or is_renumbered)):
             frame = frame.reset_index(allow_duplicates=True, names=[name or "" for name in frame.index.names])
         elif len(frame) and _may_have_totals(frame.index):
             frame = frame.reset_index(allow_duplicates=True, names=["index"] * frame.index.nlevels)
@@ -189,8 +189,7 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
         ]
     if hasattr(value, "__arrow_c_stream__"):
         table = pa.table(value)
-        labels = ["index" if name.startswith("__index_level_") else name for name in table.column_names]
-        return [*_saved_ranges(table), *zip(labels, table.columns, strict=True)]
+        return [*_saved_ranges(table), *map(_saved_column, table.schema, table.columns)]
     if hasattr(value, "toarray"):
         check_size(source, value.shape[0], value.shape[-1])
         value = value.toarray()
@@ -217,6 +216,16 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
         if not is_sequence(row) or len(row) != len(rows[0]):
             raise InputError(f"{source}, row {index}: each row must be a sequence, and as long as the first.")
     return [("", cells) for cells in zip(*rows, strict=True)]
+
+
+def _saved_column(field: pa.Field, cells: Cells) -> tuple[str, Any]:
+    """pandas saves an unnamed index under a name of its own, and periods and durations as whole numbers."""
+    if not field.name.startswith("__index_level_"):
+        return field.name, cells
+    is_a_period = "pandas.period" in f"{field.type} {field.metadata}"
+    if is_a_period or pa.types.is_duration(field.type):
+        return "round", pa.chunked_array([getattr(each, "storage", each).cast(pa.int64()) for each in cells.chunks])
+    return "index", cells
 
 
 def _saved_ranges(table: pa.Table) -> list[tuple[str, Any]]:

@@ -28,6 +28,7 @@ from .vocabulary import (
 )
 
 _ANY_LEAP_YEAR = datetime(2000, 1, 1)
+_DURATION = re.compile(r"\d+ days?\b")
 _SPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
@@ -36,6 +37,7 @@ _SPELLINGS = [
         (r"^(\d\d?) ?([ap]m)$", r"\1:00 \2"),
         *((rf"\b(?:{names})\b\.?", month) for names, month in zip(OTHER_MONTHS, MONTHS.split("|"), strict=True)),
         (r" de ", " "),
+        (rf"^(?:(?!{MONTHS}|{WEEKDAYS})[^\s\d]+ )+(?=.*(?:{MONTHS}|\d[-/.]\d))", ""),
         (r"^(\d\d?[a-z]{3}\d+):", r"\1 "),
     )
 ]
@@ -68,7 +70,8 @@ def out_of_order(labels: Sequence[Column]) -> Column | None:
 def _is_a_clock(column: Column) -> bool:
     """An id or a frame's index says nothing of time. Any other counter does."""
     first = as_english_date(column.text(0))
-    if is_a(CLOCK, column.name) or is_a(ROW_NUMBER, column.name) or DATE.fullmatch(first) or is_a(MONTH, first):
+    is_a_time = DATE.fullmatch(first) or _DURATION.match(first) or is_a(MONTH, first)
+    if is_a_time or is_a(CLOCK, column.name) or is_a(ROW_NUMBER, column.name):
         return True
     return not any(is_a(role, column.name) for role in (INDEX, DESCRIBES_THE_PULL)) and counts_in_any_order(column)
 
@@ -122,7 +125,7 @@ def _orders_of_day_and_month(dates: list[str]) -> list[bool]:
 
 
 def as_english_date(cell: str) -> str:
-    """In a form that the parser knows. A span of days stands for its first."""
+    """In a form that the parser knows. A span of days stands for its first, and words such as "Week of" go."""
     for pattern, replacement in _SPELLINGS:
         cell = pattern.sub(replacement, cell)
     return cell

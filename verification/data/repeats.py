@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...bounds.instance.values import Floats
 from .captions import may_overlap
-from .confounding import is_confounded
+from .confounding import OWN_PERIODS, is_confounded
 from .grid import HEAD_ROWS, Column, Grid, quoted
 from .options import ReadOptions
 from .unused import Roles
@@ -67,6 +67,8 @@ def added_up(grid: Grid, roles: Roles, columns: list[Column], counts: Floats, op
         )
     varied = [(column, texts) for column, texts in zip(columns, labels, strict=True) if len(set(texts)) > 1]
     are_days = all(_is_one_period(column, text) for column, texts in varied for text in set(texts))
+    if are_days and not options.rows and sums.shape[1] > 1 and np.bincount(strata).max() == 1:
+        raise grid.ask_about_rows(OWN_PERIODS)
     if not options.repeats and (
         not are_days or may_overlap(grid, roles.numbers) or _may_be_running_totals(arms, counts)
     ):

@@ -64,3 +64,52 @@ def test_a_change_in_the_split_or_in_the_rate_alone_is_harmless(shares, rates):
 def test_naming_the_columns_does_not_hide_a_changing_split(name, message):
     with pytest.raises(InputError, match=message):
         read_data(log=log(name, [0.1, 0.9], [0.1, 0.9], [0.1, 0.5]), columns="variant,converted")
+
+
+@pytest.mark.parametrize("times", [TIMES, np.repeat(["2024-01-01", "2024-01-02"], 2000)], ids=["minutes", "days"])
+def test_a_log_of_before_and_after_is_asked_about(times):
+    in_turn = log("date", [0, 1], [0, 1], [0.1, 0.4]).assign(date=times)
+    with pytest.raises(InputError, match="never ran at the same time"):
+        read_data(log=in_turn)
+    assert read_data(log=in_turn, rows="as-is").sizes == [2000, 2000]
+    assert sum(read_data(log=log("date", [0, 1], [0.5, 0.5], [0.1, 0.4]).assign(date=times)).sizes) == 4000
+
+
+def test_counts_of_before_and_after_are_asked_about(saved):
+    rows = ["2024-01-01,A,110,12", "2024-01-02,A,100,15", "2024-01-03,B,120,31", "2024-01-04,B,105,33"]
+    file = saved("\n".join(["date,variant,visitors,conversions", *rows]))
+    with pytest.raises(InputError, match="never ran at the same time"):
+        read_data(counts=file)
+    assert read_data(counts=file, rows="as-is").sizes == [210, 225]
+
+
+RAMP = log("label", [0, 1], [0.5, 0.9], [0.1, 0.5])
+
+
+@pytest.mark.parametrize(("name", "labels"), [("wave", ["a", "b"]), ("ds", [20240301, 20240302]), ("store_id", [7, 9])])
+def test_a_column_of_any_name_shows_it(name, labels):
+    shuffled = log(name, labels, [0.5, 0.9], [0.1, 0.5]).sample(frac=1, random_state=0)
+    with pytest.raises(InputError, match=f"{name}.*Simpson's paradox"):
+        read_data(log=shuffled, columns="variant,converted")
+
+
+def test_the_order_of_the_rows_alone_shows_it():
+    with pytest.raises(InputError, match="earlier and later rows"):
+        read_data(log=RAMP.drop(columns="label"))
+
+
+def test_an_index_of_times_shows_it():
+    with pytest.raises(InputError, match="Simpson's paradox"):
+        read_data(log=RAMP.drop(columns="label").set_axis(TIMES).sample(frac=1, random_state=0))
+
+
+@pytest.mark.parametrize("order", [[], ["clicked"], ["converted"], ["variant", "converted"], ["revenue"]], ids=str)
+def test_outcomes_of_the_pull_are_no_strata(order):
+    rng = np.random.default_rng(0)
+    is_test = rng.random(20_000) < 0.5
+    clicked = rng.random(20_000) < np.where(is_test, 0.6, 0.2)
+    converted = clicked & (rng.random(20_000) < 0.5)
+    columns = {"clicked": clicked, "converted": converted, "revenue": converted * rng.integers(1, 30, 20_000)}
+    columns["pages"] = rng.poisson(2 + 3 * converted)
+    funnel = pd.DataFrame({"variant": np.where(is_test, "test", "control"), **columns}).sort_values(order)
+    assert sum(read_data(log=funnel, columns="variant,converted").sizes) == 20_000

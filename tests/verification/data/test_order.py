@@ -25,6 +25,9 @@ IN_ORDER = {
     "row numbers": ("#", range(1, 30)),
     "ids of rounds": ("round_id", range(1, 600)),
     "weeks": ("date", [f'"{day:%b %d, %Y} - {day + pd.Timedelta(days=6):%b %d, %Y}"' for day in DAYS[::7]]),
+    "after words": ("week", [f'"Week of {day:%b %d, %Y}"' for day in DAYS[::7]]),
+    "after an abbreviation": ("date", DAYS[::7].strftime("w/e %d/%m/%Y")),
+    "durations": ("", pd.timedelta_range(0, periods=40, freq="7h")),
     "bare months": ("date", [f"2024-{month}" for month in range(1, 13)]),
     "German months": ("date", ["Januar", "Februar", "März", "April", "Mai", "Juni"]),
     "Spanish months": ("date", [f"{month} de 2024" for month in ("enero", "febrero", "marzo", "abril", "mayo")]),
@@ -208,3 +211,13 @@ def test_months_are_a_clock_under_any_name(saved):
     assert len(read_data(rewards=table(months), columns="A,B").table) == 6
     with pytest.raises(InputError, match="out of order"):
         read_data(rewards=table(sorted(months)), columns="A,B")
+
+
+@pytest.mark.parametrize("index", [DAYS[:40].to_period(), DAYS[:40] - DAYS[0]], ids=["periods", "durations"])
+def test_a_saved_index_of_times_shows_the_order(tmp_path, index):
+    frame = pd.DataFrame({"A": [row % 2 for row in range(40)], "B": [row % 3 % 2 for row in range(40)]}, index)
+    frame.to_parquet(file := tmp_path / "table.parquet")
+    assert read_data(rewards=file).table.tolist() == frame.values.tolist()
+    frame.sort_values("B").to_parquet(file)
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=file)
