@@ -35,7 +35,8 @@ def note_captions(grid: Grid) -> None:
 def refuse_other_meaning(grid: Grid, numbers: Sequence[Column], spelling: str, options: ReadOptions) -> None:
     """Refuse numbers that a caption, or their own name, calls scaled or the opposite of a reward."""
     if is_a(NO_SUCCESS, numbers[-1].name):
-        raise grid.error("it counts what did not happen; give the successes, or rename it.", column=numbers[-1])
+        problem = "it counts what did not happen or went wrong, but more must be better"
+        raise grid.error(f"{problem}; give the successes, or rename it.", column=numbers[-1])
     for place, text in (grid.captions | {f"column {each.position + 1}": each.name for each in numbers}).items():
         if SCALED.search(text):
             raise InputError(

@@ -191,7 +191,10 @@ def _find_columns(grid: Grid) -> tuple[Column | None, list[Column]]:
         if any(holds_numbers(each) and each.position > trials[0].position for each in arms):
             arms = []
     if len(arms) > 1 or (others and not arms) or len(trials) != 1 or len(successes) != 1:
-        problem = "it is not clear which columns hold the arm, its trials and its successes, as counts and not rates"
+        problem = (
+            "it is not clear which columns hold the arm, its trials and its successes, as counts and not rates, where "
+            "more successes are better"
+        )
         question = grid.ask_for_columns(problem, _SPELLING)
         raise question if trials else InputError(f"{question} {_IF_FAILURES}")
     return arms[0] if arms else None, [*trials, *successes]

@@ -18,6 +18,7 @@ from .vocabulary import (
     A_TREATMENT,
     DEFAULT,
     DERIVED,
+    LEFT_OVER,
     LIKELY_DEFAULT,
     NAMES_A_BASELINE,
     NO_TREATMENT,
@@ -58,7 +59,8 @@ def default_among(
         if len(names) == 2:
             hinted += [place for place in (0, 1) if negates(names[place], names[1 - place])]
         is_first_treated = len(names) == 2 and is_a(A_TREATMENT, names[0]) and not is_a(VARIANT, names[1])
-        if is_first_treated or (0 in hinted and _NEGATION.search(key(names[0]))):
+        is_first_left_over = is_a(LEFT_OVER, names[0]) or (names[0].startswith("-") and "0" in names)
+        if is_first_treated or is_first_left_over or (0 in hinted and _NEGATION.search(key(names[0]))):
             hinted += range(len(names))
         is_named = bool(usual)
         if hinted and not usual:

@@ -68,12 +68,13 @@ def _read_workbook(path: Path, source: str, wanted: str | None) -> Grid:
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             _check_bytes(f"{source}, unpacked,", sum(part.file_size for part in archive.filelist), MOST_WORKBOOK_BYTES)
+    has_merges = path.suffix.lower() != ".ods"
     with CalamineWorkbook.from_path(path) as workbook:
         if wanted is not None and wanted not in workbook.sheet_names:
             raise unknown_name(f"sheet of {source}", wanted, workbook.sheet_names)
         visible = [each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         names = dict.fromkeys([*visible, *filter(None, [wanted])])
-        loaded = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        loaded = (workbook.get_sheet_by_name(name, load_merged_cells=has_merges) for name in names)
         filled = [sheet for sheet in loaded if sheet.height]
     tables = list(filter(_holds_a_table, filled))
     sheets = [sheet for sheet in filled if sheet.name == wanted] if wanted else tables or filled
@@ -84,6 +85,7 @@ def _read_workbook(path: Path, source: str, wanted: str | None) -> Grid:
         return Grid(source, [], range(0))
     check_size(source, sheets[0].total_height + 1, sheets[0].total_width + 1)
     rows, name = sheets[0].to_python(skip_empty_area=False, preserve_errors=True), quoted(sheets[0].name)
+    _repeat_merged_labels(rows, sheets[0].merged_cell_ranges if has_merges else [])
     columns = [Column(position, "", _as_text(cells)) for position, cells in enumerate(zip(*rows, strict=True))]
     notes = [f"Only the sheet {name} holds a table of numbers."] if len(filled) > 1 and not wanted else []
     grid = Grid(f"{source}, sheet {name}", columns, range(1, len(rows) + 1), is_document=True, notes=notes)
@@ -96,6 +98,15 @@ def _read_workbook(path: Path, source: str, wanted: str | None) -> Grid:
             if "xl/workbook.xml" in archive.namelist():
                 _apply_details(grid, sheet_details(archive, sheets[0].name))
     return grid
+
+
+def _repeat_merged_labels(rows: list[list[Any]], merges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A label that is merged down a column belongs to each of its rows. A number past the first column may be a sum."""
+    for (top, column), (bottom, last_column) in merges:
+        if column == last_column and top < len(rows) and column < len(rows[top]):
+            label = rows[top][column]
+            for row in rows[top + 1 : bottom + 1] if column == 0 or not is_number(text_of(label)) else ():
+                row[column] = label
 
 
 def _apply_details(grid: Grid, details: SheetDetails) -> None:

@@ -132,7 +132,9 @@ def _find_columns(grid: Grid, options: ReadOptions) -> list[Column]:
         arms = arms or rest
         rewards = rewards or [column for column in rest if column not in arms and _may_be_a_reward(column)]
     if len(arms) != 1 or len(rewards) != 1:
-        raise grid.ask_for_columns("it is not clear which column is the arm and which the reward", _SPELLING)
+        raise grid.ask_for_columns(
+            "it is not clear which column is the arm and which the reward, of which more is better", _SPELLING
+        )
     return [*arms, *rewards]
 
 

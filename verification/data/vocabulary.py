@@ -82,7 +82,9 @@ SUCCESSES = _counted(
     "subscribed|responses|responded|responders|opens|opened|hits|yes|true|sum|converted (?:users|visitors)"
 )
 FAILURES = _counted("failures?|fails?|failed")
-PERHAPS_FAILURES = re.compile(r"(?:.* )?(?:no(?! of)|not|non\w*|without|fail\w*|bounce\w*|lost|miss\w*)(?: .*)?")
+PERHAPS_FAILURES = re.compile(
+    r"(?:.* )?(?:no(?! of)|not|without|lost|(?:non|fail|bounce|miss|reject|declin|abandon|churn|ignor)\w*)(?: .*)?"
+)
 WEIGHT = re.compile(rf"counts|weight|freq|frequency|{TRIALS.pattern}")
 RATE = re.compile(r"(?:.* )?(?:%|‰|percent|percentage|pct|rate|ratio|share|per|ctr|cvr)(?: .*)?")
 PERCENT = re.compile(r"(?:.*\D )?(?:%|percent|pct|prozent)")
@@ -193,6 +195,8 @@ A_TREATMENT = re.compile(
     r"(?: (?:arm|group|page|version))?"
 )
 FEATURE = re.compile(r"(?:x|z|feat|feature|covariate) ?\d*")
+LEFT_OVER = re.compile(r"others?|rest|misc")
+"""An arm of this name is hardly the default, even if it comes first."""
 NO_TREATMENT = re.compile(r"none|off|disabled|false")
 USUAL_PRACTICE = re.compile(
     r"base|bau|business as usual|prod|production|stable|standard|previous|orig|before|pre|without|psa|vehicle|"

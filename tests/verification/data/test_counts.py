@@ -356,3 +356,8 @@ def test_a_control_that_has_only_blanks_leaves_the_default_open(saved):
     path = saved("variant,visitors,conversions\ncontrol,1000,\nb,1000,120\nc,1000,130\n")
     with pytest.raises(InputError, match=r"'control', which has only blanks.*--default-arm"):
         read_data(counts=path, blank="skip")
+
+
+def test_a_named_column_of_rejections_is_not_taken_for_the_trials(saved):
+    with pytest.raises(InputError, match="may count the failures"):
+        read_data(counts=saved("variant,rejected,accepted\nA,900,100\nB,850,150\n"), columns="1,2,3")

@@ -57,6 +57,12 @@ def test_none_beside_lettered_arms_is_not_taken_for_the_default():
         read_data(counts={"A": (1000, 120), "B": (1100, 165), "None": (9, 1)})
 
 
+@pytest.mark.parametrize("names", [("Other", "Blue button", "Green button"), ("-1", "0", "1")])
+def test_a_group_that_is_left_over_is_not_the_default_unasked(names):
+    with pytest.raises(InputError, match="may be the default arm"):
+        read_data(counts=dict.fromkeys(names, (1000, 100)))
+
+
 @pytest.mark.parametrize("name", ["Not control", "Anti-control", "Beat the control"])
 def test_an_arm_that_is_named_against_the_control_is_not_the_default_unasked(name):
     with pytest.raises(InputError, match="may be the default arm"):

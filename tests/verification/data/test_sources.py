@@ -249,3 +249,25 @@ def test_the_fingerprint_follows_the_content_and_not_the_form(saved):
     changes += [{"rewards": COLUMNS, "default_arm": "New"}, {"rewards": COLUMNS, "range": (0, 2)}]
     assert len(same) == 1
     assert len(same | {read_data(**change).fingerprint for change in changes}) == 1 + len(changes)
+
+
+@pytest.mark.parametrize("levels", [["variant", "day"], ["day", "variant"]])
+def test_a_merged_label_belongs_to_each_of_its_rows(tmp_path, levels):
+    columns = {
+        "day": [1, 2, 1, 2],
+        "variant": list("AABB"),
+        "visitors": [110, 100, 120, 105],
+        "clicks": [9, 12, 20, 25],
+    }
+    pd.DataFrame(columns).groupby(levels).sum().to_excel(file := tmp_path / "grouped.xlsx")
+    data = read_data(counts=file)
+    assert (data.sizes, data.means.tolist()) == ([210, 225], [0.1, 0.2])
+
+
+def test_a_merged_count_is_not_repeated(saved):
+    rows = [["variant", "visitors", "clicks"], ["A", 2000, 90], ["B", None, 120]]
+    book = openpyxl.load_workbook(file := workbook(saved, counts=rows))
+    book["counts"].merge_cells("B2:B3")
+    book.save(file)
+    with pytest.raises(InputError, match=r"row 3.*empty"):
+        read_data(counts=file)
