@@ -34,6 +34,7 @@ from .sympy_arithmetic import (
     negative,
     product,
 )
+from .wording import listed
 
 MOST_SUMMANDS = 20_000_000
 _MOST_SUMMANDS_IN_ALL = 10 * MOST_SUMMANDS
@@ -173,7 +174,11 @@ class Scope:
         head, body = self._bodies.get(node.name, (sympy.S.Zero, None))
         if body is None or len(head.args) != len(node.args):
             functions = [str(head) for head in self.definitions if not head.is_Symbol]
-            raise unknown_name("function", str(node), functions)
+            of_the_theorem = f"the theorem's {listed(functions)}, or " if functions else ""
+            raise InputError(
+                f"There is no function for {node}. Use {of_the_theorem}sqrt, log, exp, min, max and the like, or write "
+                "it out, as in sum(1/k for k in 1..n) and prod(k for k in 1..K)."
+            )
         arguments = {name.name: self._value(value, local) for name, value in zip(head.args, node.args, strict=True)}
         return self._value(body, {**self._counts_for(body, local), **arguments})
 

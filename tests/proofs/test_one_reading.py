@@ -93,6 +93,8 @@ def test_what_has_one_reading_is_read(typed, value):
         ("0,5*x", "without commas"),
         ("P(x > 0 | y > 0)", "P(A and B)/P(B)"),
         ("sum(k for k in 1...5)", "two dots"),
+        ("sum(k for k in range(1, 5))", "two dots"),
+        ("n//7", "floor"),
         ("max_i(Delta[i])", "max(… for i in 1..n)"),
     ],
 )

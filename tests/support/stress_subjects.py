@@ -98,6 +98,21 @@ class Greedy:
         self.means[arm] = (total + reward) / self.pulls[arm]
 
 
+class StaleIndex(Greedy):
+    """UCB1 that works out only the played arm's index, so arm 0's first has log(1) for its width."""
+
+    def __init__(self, setting, rng):
+        super().__init__(setting, rng)
+        self.indices = list(self.means)
+
+    def choose(self, context):
+        return self.indices.index(max(self.indices))
+
+    def update(self, arm, reward):
+        super().update(arm, reward)
+        self.indices[arm] = self.means[arm] + math.sqrt(2 * math.log(sum(self.pulls)) / self.pulls[arm])
+
+
 class EpsilonGreedy(Greedy):
     deterministic = False
     epsilon = 0.004

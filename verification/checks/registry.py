@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from ...bounds.errors import InputError
-from ...bounds.instance.values import within
 from ...bounds.instantiation import InstantiatedTheorem
 from ...bounds.model import TOGETHER, Claim, Holds, Quantity, Theorem
 from ...bounds.revision import chosen_claims
@@ -48,5 +47,9 @@ def check_for(claim: Claim, applied: InstantiatedTheorem) -> Check:
     fails = partial(quantity.fails, bound=bound, instance=instance)
     if claim.holds is Holds.ON_EVERY_RUN:
         return EveryRunCheck(claim, metric, fails, 0.0, bound)
-    limit = within("The claim's failure probability", applied.value(claim.failure_probability), 0, 1, "()", 0.05)
+    if not 0 < (limit := float(applied.value(claim.failure_probability))) < 1:
+        raise InputError(
+            f"The failure probability of the claim {claim.name!r}, {claim.failure_probability}, is {limit:.4g} on this "
+            "instance, but must lie in (0, 1) for the claim to say something; change --delta or the instance."
+        )
     return RateCheck(claim, metric, fails, limit, bound)

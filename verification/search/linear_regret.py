@@ -10,7 +10,7 @@ from ..spaces.space import HORIZON
 from ..statistics import mean_at_least
 from .best_trials import BestTrials
 from .confirmation import LOOKS, ConfirmationTest, Refutation
-from .regret_growth import GrowthSearch, least_exploring, linear_growth
+from .regret_growth import BEST_FIRST, GrowthSearch, least_exploring, linear_growth
 from .steady_loss import LateLosses, SteadyLoss, constant_exploration, least_gap, lock_on
 from .trials import Candidate
 
@@ -81,9 +81,10 @@ class LinearRegretSearch:
 
     def _each_look(self) -> Iterator[SteadyLoss | None]:
         space, start, seen = self.runner.query.space, least_exploring(self.runner), set[str]()
-        for place, (mean, gap) in enumerate([(0.0, 1.0), *_MEANS_AND_GAPS]):
-            noise = {"noise": "bernoulli"} if "sigma" not in space.parameters else {}
-            losses = LateLosses(self.runner, space.point({**start, **noise, "mean": mean, "gap": gap}), self.claim)
+        noise = {"noise": "bernoulli"} if "sigma" not in space.parameters else {}
+        clear, usual, *others = ({"mean": mean, "gap": gap} for mean, gap in [(0.0, 1.0), *_MEANS_AND_GAPS])
+        for place, means in enumerate([clear, usual, BEST_FIRST, *others]):
+            losses = LateLosses(self.runner, space.point({**start, **noise, **means}), self.claim)
             trial = losses.trial_at(min(losses.longest, self.runner.query.usual.horizon))
             if not (trial and (least := least_gap(trial))) or trial.candidate.key in seen:
                 continue

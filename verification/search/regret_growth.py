@@ -15,6 +15,8 @@ from .runner import TrialRunner
 from .trials import Trial
 
 TWO_ARMS = {"source": "means", "arms": 2, "contexts": 1}
+BEST_FIRST = {"mean": 0.1, "gap": 0.4, "best place": "first"}
+"""The other simple instances have the best arm second, and so spare a policy that gives up on its first arm."""
 _MEANS_AND_GAPS = ((0.0, 0.6), (0.3, 0.5), (0.5, 0.3), (0.2, 0.3), (0.7, 0.2), (0.46, 0.08), (0.5, 0.03), (0.0, 1.0))
 _FIRST_HORIZON, _FIRST_WITH_PHASES, _LONGER = 200, 1000, 4
 _NEAR_RATIO, _CLEAR_RATIO = 0.5, 2.5
@@ -50,6 +52,7 @@ class GrowthSearch:
         # An adversary that switches shows a lock-on too, and the look that each extreme gets has too few runs for it.
         switches = [{**each, "horizon": _FIRST_WITH_PHASES} for each in self.space.joint_extremes() if "phases" in each]
         starts = [*switches, *({"mean": mean, "gap": gap} for mean, gap in _MEANS_AND_GAPS)]
+        starts.append(BEST_FIRST)
         starts += [{"mean": 0.4, "gap": 0.3, **tuning} for tuning in runner.neighbourhood.extreme_tunings()]
         if "sigma" in self.space.parameters:
             # At a sigma of 1, a wrong power of it does not show.

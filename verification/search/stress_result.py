@@ -341,7 +341,7 @@ class Stress(RecordedResult, Judgement):
                 ("tried", tried),
                 ("effort", str(effort)),
                 ("test", f"chance of a wrong refutation at most {self.error_rate:g}; {stamp(self.seed)}"),
-                *(("on trust", sentence) for sentence in self.on_trust),
+                *(("on trust", f"On the instance shown: {sentence}") for sentence in self.on_trust),
             ],
             command=self.replay if refuted else None,
             heading=heading(usual.theorem, self.query.claims),

@@ -58,6 +58,7 @@ def lower(limit, **fields):
         (lambda: mine(definitions={L: log(s), psi(s): L * s}), r"define L\(s\)"),
         (lambda: Assumption(Symbol("c", positive=True) > 0), "never be checked"),
         (lambda: Claim("r", Quantity.REGRET, Holds.ON_EVERY_RUN, n, 0.5), "no failure_probability"),
+        (lambda: verify("ucb1", bound="harmonic(n)"), "no function for harmonic.* write it out"),
         (lambda: repr(bound(mine(Piecewise((1, n > 2))))), r"end it with .* \(0, True\)"),
         (lambda: bound("exp3", bound="n/0"), "no finite value"),
         (lambda: tuning(mine(tuning={c: sqrt(K - 4)})), "c has no value"),

@@ -13,6 +13,10 @@ def test_a_plain_greedy_policy_is_refuted():
     assert verify("ucb1", workers=1, **result.counterexample).verdict == "refuted"
 
 
+def test_a_policy_that_gives_up_only_on_its_first_arm_is_refuted():
+    assert stress("ucb1", policy=subjects.StaleIndex, seconds=600, workers=1).verdict == "refuted"
+
+
 def test_an_index_that_locks_on_only_at_a_small_gap_is_refuted():
     result = stress("ucb1", policy="index:mean + sqrt(2*log(t))/pulls", seconds=600, workers=1)
     assert result.verdict == "refuted"
