@@ -18,7 +18,7 @@ from .vocabulary import INCUMBENT, NO_TREATMENT, ONE_OF_A_SERIES, USUAL_PRACTICE
 
 _PLACE_IN_A_SERIES = re.compile(r"\d++(?![.,]\d)|(?<![A-ZА-Я])[A-ZА-Я](?![A-Za-zА-я'’])|(?<![^\W_])[a-z](?![^\W_])")
 """A number or a lone letter, as in Variation #2 and B - green."""
-_SAME_SHARE, _UNASSIGNED = 0.1, "-1"
+_SAME_SHARE, _UNASSIGNED = 0.1, re.compile(r"-1|-9+")
 
 
 def order_by_name(names: list[str]) -> list[int]:
@@ -61,7 +61,7 @@ def _scheme(name: str) -> str | None:
     """What a variant's name has in common with its fellows'."""
     words = key(name).split()
     if is_number(name):
-        return None if name == _UNASSIGNED else "numbers"
+        return None if _UNASSIGNED.fullmatch(name) else "numbers"
     if re.fullmatch(r"\w[\w +&]*", name) and all(map(ONE_OF_A_SERIES.fullmatch, words)):
         return "letters"
     return words[0].rstrip(digits) if is_a(VARIANT, name) else None

@@ -11,14 +11,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...bounds.instance.values import Floats
-from .grid import Column, Grid
+from .grid import Column, Grid, quoted
 from .numerals import holds_numbers
+from .unused import Roles
 from .vocabulary import DATE, DESCRIBES_THE_PULL, FEATURE, INDEX, is_a, key
 
-OWN_PERIODS = (
-    "the arms never ran at the same time, so a change over time would pass for a difference between them; give data "
-    "in which they ran side by side."
-)
 _SIMPSON = (
     "the arms' shares differ between {} whose rewards differ, so plain means would bias the comparison (Simpson's "
     "paradox){}; add each pull's propensity, or keep only rows with one split."
@@ -42,22 +39,23 @@ def is_confounded(trials: NDArray[Any], sums: NDArray[Any], pooled: Floats, vari
     return bool(np.ptp(weights @ (sums / trials) - pooled) > errors * error + 1e-9)
 
 
-def refuse_confounded_pulls(grid: Grid, others: Sequence[Column], arms: NDArray[np.int32], rewards: Floats) -> None:
+def refuse_confounded_pulls(grid: Grid, roles: Roles, rewards: Floats) -> None:
     """A log with no propensities is taken to be randomised, unless its columns or its order show otherwise."""
-    if arms.max() >= _MOST_ARMS:
+    if len(roles.names) > _MOST_ARMS:
         return
-    rows = np.random.default_rng(0).choice(len(arms), min(len(arms), _ROWS_SAMPLED), replace=False)
+    rows = np.random.default_rng(0).choice(len(rewards), min(len(rewards), _ROWS_SAMPLED), replace=False)
     rows.sort()
-    arms, rewards = np.unique(arms[rows], return_inverse=True)[1].astype(np.int32), rewards[rows]
-    for column in others:
+    sampled, places = np.unique(roles.arms[rows], return_inverse=True)
+    arms, rewards = places.astype(np.int32), rewards[rows]
+    for column in (each for each in grid.columns if each not in (roles.arm, *roles.numbers)):
         is_prior = _comes_before_the_pull(column)
         if not (is_prior or len(set(head := column.texts())) <= min(_MOST_STRATA, len(head) / 2)):
             continue
         ranks = _ranks(column, rows)
         if not is_prior and _may_measure(column, ranks):
             continue
-        if DATE.fullmatch(column.text(0)) and _take_turns(ranks, arms):
-            raise grid.ask_about_rows(OWN_PERIODS)
+        if DATE.fullmatch(column.text(0)):
+            refuse_separate_periods(grid, [roles.names[arm] for arm in sampled], periods_of(ranks, arms, _MANY_PULLS))
         if _confounds(ranks, arms, rewards, may_be_an_outcome=not is_prior):
             unless = "" if is_prior else ", unless the arm itself changes that column"
             raise grid.ask_about_rows(_SIMPSON.format(f"values of {column}", unless))
@@ -104,14 +102,22 @@ def _may_measure(column: Column, ranks: NDArray[np.intp]) -> bool:
     return holds_numbers(column) and not is_a(INDEX, column.name) and bool(sizes.min() < _THIN_TAIL * sizes.max())
 
 
-def _take_turns(times: NDArray[np.intp], arms: NDArray[np.int32]) -> bool:
-    """Whether each arm starts only when another has ended, as in a comparison of before and after."""
-    sizes = np.bincount(arms)
-    if len(sizes) < 2 or sizes.min() < _MANY_PULLS:
-        return False
-    by_arm = np.split(times[arms.argsort(kind="stable")], sizes.cumsum()[:-1])
-    firsts, lasts = np.array(sorted((each.min(), each.max()) for each in by_arm)).T
-    return bool((lasts[:-1] < firsts[1:]).all())
+def periods_of(times: NDArray[np.intp], arms: NDArray[np.int32], least_rows: int = 1) -> dict[int, tuple[int, int]]:
+    """The first and the last time of each arm that has so many rows."""
+    by_arm = np.split(times[arms.argsort(kind="stable")], np.bincount(arms).cumsum()[:-1])
+    return {arm: (each.min(), each.max()) for arm, each in enumerate(by_arm) if len(each) >= least_rows}
+
+
+def refuse_separate_periods(grid: Grid, names: Sequence[str], periods: dict[int, tuple[int, int]]) -> None:
+    """One arm ends before another starts, as where an arm was renamed, or in a comparison of before and after."""
+    if not periods:
+        return
+    early, late = min(periods, key=lambda arm: periods[arm][1]), max(periods, key=lambda arm: periods[arm][0])
+    if periods[early][1] < periods[late][0]:
+        raise grid.ask_about_rows(
+            f"{quoted(names[early])} and {quoted(names[late])} never ran at the same time, so they may be one arm with "
+            "two names, or differ only by their periods; spell them alike, or give data in which they ran side by side."
+        )
 
 
 def _ranks(column: Column, rows: NDArray[np.int64]) -> NDArray[np.intp]:

@@ -21,7 +21,7 @@ from .numerals import (
     settle_blanks,
 )
 from .options import ReadOptions
-from .repeats import added_up
+from .repeats import added_up, with_outcomes_joined
 from .unused import Roles, account_for_columns
 from .vocabulary import (
     ARM,
@@ -80,6 +80,8 @@ def read_counts(grid: Grid, options: ReadOptions) -> Data:
     # Trials are failures plus successes.
     to_trials = np.array([[1, has_failures], [0, 1]])
     counts = to_trials @ read_numbers(grid, columns, options.decimal, lambda read: not _faults(to_trials @ read).any())
+    if arm and not has_failures:
+        counts = with_outcomes_joined(grid, arm, columns, counts)
     strata = [column for column in grid.columns if column not in (arm, *columns) and _is_stratum(column)]
     if arm and has_repeats(arm):
         counts = without_rollups(grid, [arm, *strata], counts)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from functools import partial
 from itertools import pairwise, starmap
 
@@ -55,11 +56,11 @@ def default_among(
         hinted = [
             place for place, name in enumerate(names) if is_a(PERHAPS_DEFAULT, name) or is_a(USUAL_PRACTICE, name)
         ]
-        hinted += untreated + _tagged_alone(names)
+        hinted += untreated + _tagged_alone(names) + _misspelt_defaults(names)
         if len(names) == 2:
             hinted += [place for place in (0, 1) if negates(names[place], names[1 - place])]
         is_first_treated = len(names) == 2 and is_a(A_TREATMENT, names[0]) and not is_a(VARIANT, names[1])
-        is_first_left_over = is_a(LEFT_OVER, names[0]) or (names[0].startswith("-") and "0" in names)
+        is_first_left_over = is_a(LEFT_OVER, names[0]) or (names[0].startswith("-") and bool({"0", "0%"} & set(names)))
         if is_first_treated or is_first_left_over or (0 in hinted and _NEGATION.search(key(names[0]))):
             hinted += range(len(names))
         is_named = bool(usual)
@@ -143,6 +144,11 @@ def _gaps(column: Column, labels: set[str]) -> set[str]:
     are_whole = not (is_a_lift or any(figure % 1 for figure in figures.values()))
     neutral = (100,) if are_whole else (0,) if "%" in "".join(labels) else (0, 1, 100)
     return {label for label, figure in figures.items() if figure in neutral}
+
+
+def _misspelt_defaults(names: list[str]) -> list[int]:
+    words = "control", "default", "baseline", "original"
+    return [place for place, name in enumerate(names[:_MOST_NAMES]) if get_close_matches(key(name), words, 1, 0.85)]
 
 
 def _tagged_alone(names: list[str]) -> list[int]:

@@ -19,6 +19,7 @@ from .options import ReadOptions
 from .vocabulary import (
     ARM,
     DATE,
+    IN_FULL,
     INCUMBENT,
     INDEX,
     LIKELY_DEFAULT,
@@ -173,7 +174,8 @@ def _doubtful_names(sizes: dict[str, int]) -> dict[str, str]:
     seen: dict[str, str] = {}
     common = {_stem(name): name for name in sorted(sizes, key=sizes.__getitem__)[-100:] if sizes[name] >= 20}
     for name, size in sizes.items():
-        other = seen.setdefault(_SEPARATORS.sub("", unicodedata.normalize("NFKD", name).casefold()) or name, name)
+        plain = _SEPARATORS.sub("", unicodedata.normalize("NFKD", name).casefold())
+        other = seen.setdefault(IN_FULL.get(plain, plain) or name, name)
         if size <= 2 and common and (stem := _stem(name)) not in common:
             close = get_close_matches(stem, common, cutoff=0.85)
             other = next((common[each] for each in close if abs(len(each) - len(stem)) <= 1), other)

@@ -66,7 +66,7 @@ def read_log(grid: Grid, options: ReadOptions) -> Data:
     account_for_columns(grid, roles, options, settled)
     refuse_other_than_arms(grid, names, arms, sizes.astype(float), options)
     if not (options.rows or options.propensity or propensity):
-        refuse_confounded_pulls(grid, [each for each in grid.columns if each not in (arm, reward)], arms, values[0])
+        refuse_confounded_pulls(grid, roles, values[0])
     grid.note_unused([arm, reward, propensity])
     # Sorting 16-bit keys is a radix sort, so the time stays linear.
     order = np.argsort(arms.astype(np.uint16) if len(names) <= 2**16 else arms, kind="stable")

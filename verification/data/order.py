@@ -37,6 +37,10 @@ _SPELLINGS = [
         (r"^(\d\d?) ?([ap]m)$", r"\1:00 \2"),
         *((rf"\b(?:{names})\b\.?", month) for names, month in zip(OTHER_MONTHS, MONTHS.split("|"), strict=True)),
         (r" de ", " "),
+        (rf"^(\d{{4}})[-/ ]((?:{MONTHS})[a-z]*)$", r"\2 \1"),
+        (r"^(0[1-9]|1[0-2])[-/.]((?:19|20)\d\d)$", r"\2-\1"),
+        (r"^([0-3]\d)([0-3]\d)((?:19|20)\d\d)$", r"\1/\2/\3"),
+        (r"^([1-4])Q ?(?:20)?(\d\d)$", r"20\2Q\1"),
         (rf"^(?:(?!{MONTHS}|{WEEKDAYS})[^\s\d]+ )+(?=.*(?:{MONTHS}|\d[-/.]\d))", ""),
         (r"^(\d\d?[a-z]{3}\d+):", r"\1 "),
     )

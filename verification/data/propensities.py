@@ -14,6 +14,7 @@ from .vocabulary import PERHAPS_PROPENSITY, PROPENSITY, is_a, key
 
 _ERRORS, _DOUBTFUL = 3, 2.5
 _FIRST_CELLS, _DECIMAL = 5, re.compile(r"\d*\.\d+(?:e-\d+)?|\d\.")
+_WITHIN_TEXT = re.compile(r"(?i)(?:propensit|p_?score|prob(?!l))\w*\W{1,6}\d*\.\d")
 _DIGIT = re.compile(r"\d")
 
 
@@ -27,6 +28,11 @@ def propensity_column(grid: Grid, used: list[Column], arms: int, wanted: str | N
     others = [column for column in grid.columns if column not in used]
     if len(named := [column for column in others if is_a(PROPENSITY, column.name) and holds_numbers(column)]) == 1:
         return named[0]
+    for column in filter(_has_chances_in_its_text, others):
+        raise grid.error(
+            f"{column} may hold each pull's propensity within its text, without which the arms' means would be biased; "
+            "give those numbers a column called propensity, or give --propensity none."
+        )
     for column in (each for each in others if may_be_the_propensity(each, arms)):
         raise grid.error(
             f"{column} may hold each pull's propensity, without which the arms' means would be biased; give "
@@ -37,11 +43,16 @@ def propensity_column(grid: Grid, used: list[Column], arms: int, wanted: str | N
 
 def may_be_the_propensity(column: Column, arms: int) -> bool:
     may_be = is_a(PERHAPS_PROPENSITY, column.name) and any(map(_DIGIT.search, column.texts()))
-    may_be |= all(map(_lists_chances, column.texts(0, _FIRST_CELLS)))
+    may_be |= all(map(_lists_chances, column.texts(0, _FIRST_CELLS))) or _has_chances_in_its_text(column)
     if (values := first_values(column)) is not None and values.min() > 0 and (values % 1).any():
         # The inverse of a propensity has the number of arms as its mean, which a short log's mean falls short of.
         may_be |= any(each.min() >= 1 and arms / 4 < each.mean() < 2 * arms for each in (1 / values, values))
     return may_be and len(pc.unique(column.cells)) > 1
+
+
+def _has_chances_in_its_text(column: Column) -> bool:
+    """As a column of JSON may."""
+    return column.is_text and len(set(filter(_WITHIN_TEXT.search, column.texts()))) > 1
 
 
 def _lists_chances(cell: str) -> bool:
@@ -54,7 +65,10 @@ def read_propensities(grid: Grid, column: Column, options: ReadOptions) -> Float
         raise grid.error("the propensity is missing; fill it in, or give --propensity none.", index, column)
     values: Floats = read_numbers(grid, [column], options.decimal, lambda read: bool(read.max() <= 1))[0]
     for index in np.flatnonzero((values < 1e-100) | (values > 1))[:1]:
-        problem = "is no propensity, which lies above 0 and at most 1; correct it, or give --propensity none."
+        problem = (
+            "is no propensity, which lies above 0 and at most 1; correct it, or turn a weight w into 1/w and a "
+            "logarithm into its chance. Only if the log is randomised, give --propensity none."
+        )
         raise grid.error(f"{quoted(column.text(index))} {problem}", index, column)
     grid.notes.append(f"The propensity is {column}.")
     return values

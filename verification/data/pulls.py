@@ -23,7 +23,7 @@ _GAPS_OF_A_PATTERN = 3
 _MANY_PULLS, _FIRST_PULLS = 20, 2000
 _FEW_SUBJECTS, _FEW_RETURNS, _FAR_FEWER, _FEWER = 5, 0.02, 0.2, 0.8
 _SUBJECTS_FOLLOWED, _ROWS_FOLLOWED = 100_000, 1_000_000
-_MOST_GROUPED_ROWS, _NEARLY_ALL = 100_000, 0.55
+_MOST_GROUPED_ROWS, _NEARLY_ALL, _ROUNDING_OF_A_COUNT = 100_000, 0.55, 0.1
 
 
 def refuse_other_than_pulls(
@@ -39,8 +39,7 @@ def refuse_other_than_pulls(
         )
     if size := _size_of_averaged_groups(others, arms, rewards):
         raise grid.ask_about_rows(
-            f"each arm has one row in each group, so the rewards may be averages over {size} pulls; give a row for "
-            "each pull, or use --counts."
+            f"the rewards may be averages over {size} pulls; give a row for each pull, or use --counts."
         )
     _refuse_repeated_export(grid, used)
     if copied := _rows_of_a_copy(arms, rewards):
@@ -122,10 +121,18 @@ def _frequency_column(others: list[Column], arms: NDArray[np.int32], rewards: Fl
 
 
 def _size_of_averaged_groups(others: list[Column], arms: NDArray[np.int32], rewards: Floats) -> Column | None:
-    """One of whole numbers, where each day or segment has one row for each arm, and the rewards are not whole."""
+    """One of whole numbers that the rewards are shares of, or beside a day or segment with one row for each arm."""
     rows, count = len(arms), int(arms.max()) + 1
     if rows > _MOST_GROUPED_ROWS or count < 2 or not (rewards % 1).any():
         return None
+    for column in filter(_may_count_pulls, others):
+        sizes = first_values(column)
+        assert sizes is not None
+        shares = rewards[: len(sizes)]
+        if len(set(shares)) > _MANY_PULLS and len(set(sizes)) > _MANY_PULLS:
+            successes = shares * sizes
+            if successes.max() > 1 and np.allclose(successes, successes.round(), 0, _ROUNDING_OF_A_COUNT):
+                return column
     for key in others:
         groups = encoded(key)[1]
         if (groups.max() + 1) * count == rows == len(np.unique(groups * count + arms)):

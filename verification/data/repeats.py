@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from ...bounds.instance.values import Floats
 from .captions import may_overlap
-from .confounding import OWN_PERIODS, is_confounded
+from .confounding import is_confounded, periods_of, refuse_separate_periods
 from .grid import HEAD_ROWS, Column, Grid, quoted
+from .labels import counts_rows, encoded
 from .options import ReadOptions
 from .unused import Roles
 from .vocabulary import (
@@ -67,14 +68,30 @@ def added_up(grid: Grid, roles: Roles, columns: list[Column], counts: Floats, op
         )
     varied = [(column, texts) for column, texts in zip(columns, labels, strict=True) if len(set(texts)) > 1]
     are_days = all(_is_one_period(column, text) for column, texts in varied for text in set(texts))
-    if are_days and not options.rows and sums.shape[1] > 1 and np.bincount(strata).max() == 1:
-        raise grid.ask_about_rows(OWN_PERIODS)
+    if are_days and not options.rows:
+        refuse_separate_periods(grid, roles.names, periods_of(strata, arms))
     if not options.repeats and (
         not are_days or may_overlap(grid, roles.numbers) or _may_be_running_totals(arms, counts)
     ):
         raise grid.error(_MAY_OVERLAP)
     grid.notes.append("Each arm's rows are added up.")
     return sums
+
+
+def with_outcomes_joined(grid: Grid, arm: Column, numbers: list[Column], counts: Floats) -> Floats:
+    """Counts with a row for each arm and outcome, as GROUP BY makes them, with one for each arm. Others as they are."""
+    sizes, outcomes = counts
+    has_more = any(each not in (arm, *numbers) and (each.name or not counts_rows(each)) for each in grid.columns)
+    if has_more or not np.isin(outcomes, (0, 1)).all() or (sizes % 1).any() or sizes.min() < 0:
+        return counts
+    arms = encoded(arm)[1]
+    if not arms.max() + 1 < len(arms) == len(np.unique(2 * arms + outcomes)):
+        return counts
+    grid.drop(np.setdiff1d(np.arange(len(arms)), np.unique(arms, return_index=True)[1]))
+    grid.notes.append("Each row counts the pulls of one arm that had one outcome.")
+    # value_counts puts the commonest outcome first, whatever its arm.
+    grid.default_hints += ["order, by falling counts,"] * bool((np.diff(sizes) <= 0).all())
+    return np.array([np.bincount(arms, sizes), np.bincount(arms, sizes * outcomes)])
 
 
 def _is_one_period(column: Column, label: str) -> bool:

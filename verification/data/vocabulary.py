@@ -73,7 +73,7 @@ REWARD = re.compile(
 TRIALS = _counted(
     "n|trials|total|pulls|plays|visitors|visits|users|sessions|impressions|views|assigned|sent|recipients|exposures|"
     "participants|patients|subjects|samples|sample size|size|attempts|impr|delivered|n obs|"
-    "besucher|visiteurs|visitantes|len|count star|"
+    "besucher|visiteurs|visitantes|len|count star|cnt|anzahl|records|occurrences|(?:n|num) rows|"
     "count(?: of)?(?: (?:user|visitor|session) id| converted)?"
 )
 SUCCESSES = _counted(
@@ -111,11 +111,12 @@ VARIANT = re.compile(
 )
 _INCUMBENT = (
     "controls?|ctrl|ctl|cntrl|standard of care|default|baseline|old|original|current|existing|"
-    "legacy|incumbent|champion|status quo|hold ?out|holdback|safe|placebo|untreated|"
-    "unexposed|not exposed|no treatment|(?:usual|standard) care|sham|reference|"
+    "legacy|incumbent|champion|status quo|hold ?out|holdback|safe|placebo|"
+    "(?:un|not |non ?)(?:treated|exposed)|no treatment|(?:usual|standard) care|sham|reference|"
     r"contr[oô]le|control(?:lo|e?gr\w+)|origin(?:ale|eel)|témoin|kontrol\w*|контрол\w*|[对對対]照[组組群]|控制[组組]|"
     "コントロール|대조군|оригинал|オリジナル|原始(?:版本)?|원본|ursprünglich|referenz|référence|referencia"
 )
+IN_FULL = dict.fromkeys(("ctrl", "ctl", "cntrl"), "control") | dict.fromkeys(("treat", "trt"), "treatment")
 INCUMBENT = re.compile(rf"(?:{_INCUMBENT})(?: .*)?")
 LIKELY_DEFAULT = re.compile(rf"(?:{_INCUMBENT})(?: (?:arm|group|variant|version|page|design|model|policy))?")
 SPEAKS_OF_A_DEFAULT = re.compile(rf"(?:.* )?(?:{_INCUMBENT})\d*(?: .*)?")

@@ -15,7 +15,7 @@ from .runner import TrialRunner
 from .trials import Trial
 
 TWO_ARMS = {"source": "means", "arms": 2, "contexts": 1}
-BEST_FIRST = {"mean": 0.1, "gap": 0.4, "best place": "first"}
+BEST_FIRST: Point = {"mean": 0.1, "gap": 0.4, "best place": "first"}
 """The other simple instances have the best arm second, and so spare a policy that gives up on its first arm."""
 _MEANS_AND_GAPS = ((0.0, 0.6), (0.3, 0.5), (0.5, 0.3), (0.2, 0.3), (0.7, 0.2), (0.46, 0.08), (0.5, 0.03), (0.0, 1.0))
 _FIRST_HORIZON, _FIRST_WITH_PHASES, _LONGER = 200, 1000, 4

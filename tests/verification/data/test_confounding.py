@@ -113,3 +113,10 @@ def test_outcomes_of_the_pull_are_no_strata(order):
     columns["pages"] = rng.poisson(2 + 3 * converted)
     funnel = pd.DataFrame({"variant": np.where(is_test, "test", "control"), **columns}).sort_values(order)
     assert sum(read_data(log=funnel, columns="variant,converted").sizes) == 20_000
+
+
+def test_an_arm_that_was_renamed_is_asked_about():
+    renamed = log("date", ["2024-01-01", "2024-01-02"], [0.5, 0.5], [0.1, 0.1])
+    renamed.loc[(renamed.variant == "test") & (renamed.date == "2024-01-02"), "variant"] = "Green"
+    with pytest.raises(InputError, match="'test' and 'Green' never ran at the same time"):
+        read_data(log=renamed)

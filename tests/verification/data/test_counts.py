@@ -361,3 +361,25 @@ def test_a_control_that_has_only_blanks_leaves_the_default_open(saved):
 def test_a_named_column_of_rejections_is_not_taken_for_the_trials(saved):
     with pytest.raises(InputError, match="may count the failures"):
         read_data(counts=saved("variant,rejected,accepted\nA,900,100\nB,850,150\n"), columns="1,2,3")
+
+
+@pytest.mark.parametrize("outcomes", [[0, 1], [False, True], ["no", "yes"]], ids=str)
+def test_a_row_for_each_arm_and_outcome_is_read(saved, outcomes):
+    sizes = [900, 100, 1700, 300, 50]
+    arms = np.repeat(["control", "control", "B", "B", "C"], sizes)
+    log = pd.DataFrame({"variant": arms, "converted": np.repeat((outcomes * 3)[:5], sizes)})
+    grouped = log.groupby(list(log)).size().reset_index(name="n")
+    for counts in log.value_counts(), grouped, saved(grouped.to_csv()):
+        data = read_data(counts=counts)
+        found = dict(zip(data.arm_names, zip(data.sizes, data.means, strict=True), strict=True))
+        assert found == {"control": (1000, 0.1), "B": (2000, 0.15), "C": (50, 0)}
+
+
+def test_outcomes_sorted_by_their_counts_leave_the_default_open(saved):
+    with pytest.raises(InputError, match="falling counts"):
+        read_data(counts=saved("variant,converted,n\nred,0,990\nblue,0,900\nblue,1,100\nred,1,10\n"))
+
+
+def test_an_arm_and_its_abbreviation_may_be_one():
+    with pytest.raises(InputError, match="'ctrl' and 'control' may be one arm"):
+        read_data(counts={"control": (300, 30), "ctrl": (300, 31), "B": (600, 70)})

@@ -113,3 +113,11 @@ def test_naming_a_column_does_not_silence_evidence_against_it():
     with pytest.raises(InputError, match=r"would be about equal.*--rows as-is"):
         read_data(log=log, propensity="ps")
     assert read_data(log=log, propensity="ps", rows="as-is").weights is not None
+
+
+@pytest.mark.parametrize("cell", ['{{"propensity": {}}}', "model=3 prob={}"])
+def test_propensities_within_text_are_asked_about(cell):
+    log = {"arm": ["A", "B"] * 3, "reward": [0, 1, 1, 0, 1, 1], "notes": list(map(cell.format, [0.25, 0.75] * 3))}
+    with pytest.raises(InputError, match="propensity within its text"):
+        read_data(log=log, columns="arm,reward")
+    assert read_data(log=log, propensity="none").sizes == [3, 3]

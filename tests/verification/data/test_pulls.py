@@ -76,7 +76,7 @@ def test_exports_that_overlap_a_little_are_asked_about():
 
 
 @pytest.mark.parametrize("groups", [[], ["day"], ["day", "country"]])
-@pytest.mark.parametrize(("rewards", "name"), [((0, 0, 0, 0, 0, 0, 1), "user_id"), ((0, 0.25, 0.5, 1), "cnt")])
+@pytest.mark.parametrize(("rewards", "name"), [((0, 0, 0, 0, 0, 0, 1), "user_id"), ((0, 0.25, 0.5, 1), "f0_")])
 def test_a_frequency_table_is_no_log_whatever_its_groups(groups, rewards, name):
     rng = np.random.default_rng(0)
     choices = {"day": range(14), "country": ["de", "fr", "us"], "arm": ["A", "B"], "reward": rewards}
@@ -122,5 +122,13 @@ def test_daily_averages_beside_their_sizes_are_no_pulls():
     rng, days = np.random.default_rng(0), pd.date_range("2024-01-01", periods=28).repeat(2)
     log = pd.DataFrame({"date": days, "arm": ["A", "B"] * 28, "reward": rng.random(56)})
     with pytest.raises(InputError, match="may be averages over column 4"):
-        read_data(log=log.assign(Anzahl=rng.integers(100, 5000, 56)))
+        read_data(log=log.assign(Menge=rng.integers(100, 5000, 56)))
     assert read_data(log=log.assign(temperature=rng.permutation(28).repeat(2))).sizes == [28, 28]
+
+
+def test_shares_of_another_column_are_no_pulls():
+    rng = np.random.default_rng(0)
+    log = pd.DataFrame({"arm": ["A", "B"] * 40, "f0_": (sizes := rng.integers(10, 5000, 80))})
+    with pytest.raises(InputError, match="may be averages over column 2"):
+        read_data(log=log.assign(reward=(rng.binomial(sizes, 0.3) / sizes).round(5)))
+    assert read_data(log=log.assign(reward=rng.random(80).round(5))).sizes == [40, 40]

@@ -10,7 +10,7 @@ def default_among(*names):
 @pytest.mark.parametrize("name", ["Original", "Holdout", "ctrl", "old_page", "Current model", "placebo"])
 def test_an_arm_named_as_the_incumbent_is_the_default(name):
     assert default_among("Blue", name) == name
-    assert default_among("Blue", name, "Control") == "Control"
+    assert default_among("Blue", name, "Baseline") == "Baseline"
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_none_beside_lettered_arms_is_not_taken_for_the_default():
         read_data(counts={"A": (1000, 120), "B": (1100, 165), "None": (9, 1)})
 
 
-@pytest.mark.parametrize("names", [("Other", "Blue button", "Green button"), ("-1", "0", "1")])
+@pytest.mark.parametrize("names", [("Other", "Blue button", "Green button"), ("-1", "0", "1"), ("-10%", "0%")])
 def test_a_group_that_is_left_over_is_not_the_default_unasked(names):
     with pytest.raises(InputError, match="may be the default arm"):
         read_data(counts=dict.fromkeys(names, (1000, 100)))
@@ -114,3 +114,9 @@ def test_a_treatment_that_comes_first_is_not_the_default_unasked(names):
     with pytest.raises(InputError, match="may be the default arm"):
         read_data(counts=dict.fromkeys(names, (1000, 100)))
     assert read_data(counts=dict.fromkeys(names[::-1], (1000, 100))).arm_names[0] == names[1]
+
+
+def test_a_default_is_known_by_a_negation_and_asked_about_if_misspelt():
+    assert read_data(counts=dict.fromkeys(["exposed", "not_treated"], (100, 10))).arm_names[0] == "not_treated"
+    with pytest.raises(InputError, match="may be the default arm"):
+        read_data(counts=dict.fromkeys(["Blue", "Contol"], (100, 10)))
