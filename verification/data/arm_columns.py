@@ -58,15 +58,15 @@ def arm_columns(grid: Grid, options: ReadOptions) -> list[Column]:
     for column in (each for each in arms if each.is_hidden or (each.name and is_missing(each.name))):
         found = "is hidden" if column.is_hidden else "has a placeholder for its name"
         raise grid.ask_for_columns(f"{column} {found}, so it may not be meant as an arm", SPELLING)
+    if arms and all(is_a(NO_REWARD, column.name) for column in arms):
+        problem = f"{arms[0]} looks like a loss, or a running total or average, but each cell must be a round's reward"
+        raise grid.ask_for_columns(f"{problem}, of which more is better. If it is,", SPELLING)
     if crossed := _crossed_names([column.name for column in arms[:LEADING_COLUMNS]]):
         problem = f"{listed(list(map(quoted, crossed)))} may be several metrics of each arm, but an arm has one column"
         raise grid.ask_for_columns(problem, SPELLING)
     for column in _unlike_the_others(arms, options) or _about_other_arms(arms) if len(arms) > 2 else ():
         problem = f"{column} is unlike the other columns, so it may describe the round and be no arm"
         raise grid.ask_for_columns(problem, SPELLING)
-    if arms and all(is_a(NO_REWARD, column.name) for column in arms):
-        problem = f"{arms[0]} looks like a loss, or a running total or average, but each cell must be a round's reward."
-        raise grid.ask_for_columns(f"{problem} If it is,", SPELLING)
     labels = other_columns(grid, arms)
     for column in (each for each in labels if not is_a(REMARKS, each.name) and name_arms(each.name, each.texts())):
         problem = f"{column} names arms, but a table has a column for each arm; transpose it. If each row is a round,"

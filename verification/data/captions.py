@@ -1,5 +1,6 @@
 """What the text around a table says of its numbers: their unit, their direction, their order or their default."""
 
+import re
 from collections.abc import Sequence
 
 from ...bounds.errors import InputError
@@ -7,6 +8,7 @@ from .grid import Column, Grid, quoted
 from .numerals import has_sign, holds_numbers
 from .options import ReadOptions
 from .vocabulary import (
+    CUT_SHORT,
     IN_PERCENT,
     LESS_IS_BETTER,
     NO_SUCCESS,
@@ -20,6 +22,8 @@ from .vocabulary import (
     key,
 )
 
+_ROW_COUNT = re.compile(r"[(\[]?(\d[\d,]{0,15}) rows\b")
+
 
 def note_captions(grid: Grid) -> None:
     """They may explain the default arm and the cells' unit."""
@@ -30,6 +34,14 @@ def note_captions(grid: Grid) -> None:
     for place, text in grid.captions.items():
         grid.default_hints += [place] * is_a(SPEAKS_OF_A_DEFAULT, text)
         grid.percent_hint = place if IN_PERCENT.search(text) else grid.percent_hint
+
+
+def refuse_partial_export(grid: Grid) -> None:
+    """A tool that shows only the first rows says so beside them, or gives the number of them all."""
+    for place, text in grid.captions.items():
+        stated = _ROW_COUNT.match(text)
+        if CUT_SHORT.search(text) or (stated and int(stated[1].replace(",", "")) > len(grid.rows)):
+            raise grid.ask_about_rows(f"{place} says {quoted(text)}, so rows may be missing; export them all.")
 
 
 def refuse_other_meaning(grid: Grid, numbers: Sequence[Column], spelling: str, options: ReadOptions) -> None:

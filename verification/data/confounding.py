@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ...bounds.instance.values import Floats
 from .grid import Column, Grid, quoted
+from .labels import is_missing
 from .numerals import holds_numbers
 from .unused import Roles
 from .vocabulary import DATE, DESCRIBES_THE_PULL, FEATURE, INDEX, is_a, key
@@ -56,7 +57,8 @@ def refuse_confounded_pulls(grid: Grid, roles: Roles, rewards: Floats) -> None:
             continue
         if DATE.fullmatch(column.text(0)):
             refuse_separate_periods(grid, [roles.names[arm] for arm in sampled], periods_of(ranks, arms, _MANY_PULLS))
-        if _confounds(ranks, arms, rewards, may_be_an_outcome=not is_prior):
+        # The time of a conversion is blank where there was none.
+        if _confounds(ranks, arms, rewards, may_be_an_outcome=not is_prior or any(map(is_missing, column.texts()))):
             unless = "" if is_prior else ", unless the arm itself changes that column"
             raise grid.ask_about_rows(_SIMPSON.format(f"values of {column}", unless))
     if _are_mixed(arms, rewards) and _confounds(np.arange(len(rows)), arms, rewards, may_be_an_outcome=True):

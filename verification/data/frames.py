@@ -21,12 +21,15 @@ from .vocabulary import (
     ARM,
     CLOCK,
     DATE,
+    DESCRIBES_THE_PULL,
     FAILURES,
     GAIN,
     INCUMBENT,
+    INDEX,
     MONTH,
     ONE_OF_A_SERIES,
     REWARD,
+    ROW_NUMBER,
     SUCCESSES,
     SUMMARY,
     TRIALS,
@@ -56,6 +59,8 @@ def grid_of(value: Any, source: str, first_row: int = 0, with_index: bool = Fals
     start = 0 if with_index else own - len(named)
     columns = [Column(position, tidy(name), _cells(cells)) for position, (name, cells) in enumerate(named, start)]
     grid = Grid(source, columns, range(first_row, first_row + rows))
+    if isinstance(measured := getattr(getattr(value, "columns", None), "name", None), str):
+        grid.captions["the columns' name"] = measured
     if with_index and hasattr(value, "iloc") and len(named) == own and not value.index.is_unique:
         grid.recurring_index = _cells(value.index)
     return grid
@@ -202,7 +207,8 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
         check_size(source, *array.shape)
         return [("", cells) for cells in array.T]
     if not isinstance(value, Iterable) or hasattr(value, "read"):
-        raise InputError(f"{source} is {value!r}, but must be a path, an array, a mapping or a data frame.")
+        remedy = "; call its collect() first" * hasattr(value, "collect")
+        raise InputError(f"{source} is {value!r}, but must be a path, an array, a mapping or a data frame{remedy}.")
     rows = list(value)
     if rows and all(hasattr(row, "iloc") for row in rows):
         raise InputError(f"{source} is a list of series, which may be rows or columns; make a data frame of them.")
@@ -276,7 +282,10 @@ def _clock_of(index: Any) -> Any:
     for level in map(index.get_level_values, range(index.nlevels)):
         falls = level.dtype.kind == "i" and level.is_monotonic_decreasing
         is_reversed = falls and (level.name or (level[-1:] >= _FIRST_YEAR).any())
-        if is_reversed or level.dtype.kind == "m" or any(map(_is_a_time, level[:1])):
+        is_a_label = any(is_a(role, str(level.name or "")) for role in (INDEX, DESCRIBES_THE_PULL))
+        is_a_counter = level.dtype.kind == "i" and (is_a(ROW_NUMBER, str(level.name)) or not is_a_label)
+        is_a_counter = is_a_counter and level.is_unique and len(level) and np.ptp(level) == len(level) - 1
+        if is_reversed or is_a_counter or level.dtype.kind == "m" or any(map(_is_a_time, level[:1])):
             return level
     return None
 

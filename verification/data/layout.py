@@ -1,7 +1,7 @@
 """The layout of a text file or a sheet: its header, and the titles, comments and footnotes around the table."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, permutations
 from statistics import median_high
 
 import numpy as np
@@ -63,7 +63,12 @@ def find_table(grid: Grid, header: int | None) -> None:
         if _may_name_an_arm(row := grid.row(index), numeric):
             problem = f"{quoted(row[0])} may be an arm, or a row made a comment; take the # away, or delete the row."
             raise grid.error(problem, index)
-    if found is None:
+    if header is None and (levels := _two_levels(head)):
+        grid.captions["header"], names = levels
+        for column, name in zip(grid.columns, names, strict=True):
+            column.name = tidy(name)
+        _set_aside(grid, range(3))
+    elif found is None:
         is_text = [
             _is_title(row, numeric) or (header == NO_HEADER and all(map(_is_word, _filled(row)))) for row in head
         ]
@@ -215,6 +220,21 @@ def _header_index(head: list[Row], numbers: list[int], numeric: list[int]) -> in
     while len(fullest) > 1 and numbers[fullest[-2]] == numbers[fullest[-1]] - 1 and not _is_comment(head[fullest[-2]]):
         fullest.pop()
     return fullest[-1] if fullest else None
+
+
+def _two_levels(head: list[Row]) -> tuple[str, Row] | None:
+    """pandas writes a row for each level of the columns' names, and one for the index's.
+
+    Where one level is the same for all, that word, and the names.
+    """
+    if len(head) < 4 or not (count := len(_filled(head[2]))) or _filled(head[2]) != head[2][:count]:
+        return None
+    for same, names in permutations((row[count:] for row in head[:2]), 2):
+        is_one_word = len(set(_filled(same))) == 1 and _is_word(same[0])
+        are_names = len(set(names)) == len(names) > 1 and all(map(_is_word, [*names, *head[2][:count]]))
+        if is_one_word and are_names and not any(head[0][:count]) and not any(head[1][:count]):
+            return same[0], [*head[2][:count], *names]
+    return None
 
 
 def _is_numbered(rows: list[Row]) -> bool:

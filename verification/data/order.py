@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
 
@@ -25,9 +25,10 @@ from .vocabulary import (
     WEEKDAYS,
     is_a,
     key,
+    numbered_clock,
 )
 
-_ANY_LEAP_YEAR = datetime(2000, 1, 1)
+_ANY_LEAP_YEAR, _MOST_OF_A_YEAR = datetime(2000, 1, 1), timedelta(days=300)
 _DURATION = re.compile(r"\d+ days?\b")
 _SPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), replacement)
@@ -61,7 +62,7 @@ def out_of_order(labels: Sequence[Column]) -> Column | None:
             return column
         if readings and (is_cycle or _is_a_clock(column)):
             clocks[column] = any(_rises(each, is_cycle) for each in readings)
-    if not any(rises for column, rises in clocks.items() if not is_a(CYCLE, column.name)):
+    if not any(rises for column, rises in clocks.items() if not _starts_again(column)):
         # Months or hours that rise do not make up for years or dates that go back.
         for column in (each for each, rises in clocks.items() if not rises and _is_a_calendar(each)):
             return column
@@ -74,10 +75,14 @@ def out_of_order(labels: Sequence[Column]) -> Column | None:
 def _is_a_clock(column: Column) -> bool:
     """An id or a frame's index says nothing of time. Any other counter does."""
     first = as_english_date(column.text(0))
-    is_a_time = DATE.fullmatch(first) or _DURATION.match(first) or is_a(MONTH, first)
+    is_a_time = DATE.fullmatch(first) or _DURATION.match(first) or is_a(MONTH, first) or numbered_clock(column.text(0))
     if is_a_time or is_a(CLOCK, column.name) or is_a(ROW_NUMBER, column.name):
         return True
     return not any(is_a(role, column.name) for role in (INDEX, DESCRIBES_THE_PULL)) and counts_in_any_order(column)
+
+
+def _starts_again(column: Column) -> bool:
+    return is_a(CYCLE, column.name) or ":" in column.text(0)[:3]
 
 
 def _is_a_calendar(column: Column) -> bool:
@@ -138,7 +143,9 @@ def as_english_date(cell: str) -> str:
 def _rises(values: list[Any], may_start_again: bool) -> bool:
     falls = [(before, after) for before, after in pairwise(values) if before > after]
     if isinstance(values[0], datetime):
-        return all(_is_new_year(*each) for each in falls)
+        # Sorted as text, December and January take turns.
+        leaps = any(after - before > _MOST_OF_A_YEAR for before, after in pairwise(values))
+        return all(_is_new_year(*each) and not leaps for each in falls)
     return all(may_start_again and after[0] <= 1 for _, after in falls)
 
 

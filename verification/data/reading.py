@@ -10,7 +10,7 @@ import numpy as np
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.wording import listed
-from .captions import note_captions
+from .captions import note_captions, refuse_partial_export
 from .counts import read_counts
 from .default_arm import default_among, refuse_other_baseline
 from .derived import refuse_pooled_arm
@@ -111,6 +111,8 @@ def read_data(
         if not len(grid.rows):
             raise grid.error("there are no rows of data; check that it is the one you meant.")
         note_captions(grid)
+        if not options.rows:
+            refuse_partial_export(grid)
         settle_short_rows(grid, options.blank)
         if options.decimal != ".":
             refuse_split_numbers(grid, are_counts=kind == "counts")

@@ -83,7 +83,8 @@ SUCCESSES = _counted(
 )
 FAILURES = _counted("failures?|fails?|failed")
 PERHAPS_FAILURES = re.compile(
-    r"(?:.* )?(?:no(?! of)|not|without|lost|(?:non|fail|bounce|miss|reject|declin|abandon|churn|ignor)\w*)(?: .*)?"
+    r"(?:.* )?(?:no(?! of)|not|without|lost|"
+    r"(?:non|incorrect|wrong|fail|bounce|miss|reject|declin|abandon|churn|ignor)\w*)(?: .*)?"
 )
 WEIGHT = re.compile(rf"counts|weight|freq|frequency|{TRIALS.pattern}")
 RATE = re.compile(r"(?:.* )?(?:%|‰|percent|percentage|pct|rate|ratio|share|per|ctr|cvr)(?: .*)?")
@@ -97,9 +98,8 @@ PERHAPS_PROPENSITY = re.compile(
     r"(?:.* )?(?:propensit\w*|pscore|prob|probs|probabilit\w*|s?ip[ts]?w|ips|inv|inverse|weights?|traffic|allocation)"
     r"(?: .*)?"
 )
-NO_REWARD = re.compile(
-    r"(?:.* )?(?:loss|losses|cost|costs|regret|errors?|cum|cumulative|cumsum|running|rolling|moving|so far)(?: .*)?"
-)
+_LOSS = "(?:log ?)?loss(?:es)?|regrets?|err(?:ors?)?|r?mse|map?e|brier|wer|latency|churn|bounce rate"
+NO_REWARD = re.compile(rf"(?:.* )?(?:{_LOSS}|costs?|cum|cumulative|cumsum|running|rolling|moving|so far)(?: .*)?")
 """Less is better, or a row holds more than its own round."""
 GAIN = re.compile(rf"{SUCCESSES.pattern}|r|score|profit|payout|return|sales|amount|purchase|signup|won|win")
 """More is better, so it is the reward if no other column can be."""
@@ -220,7 +220,12 @@ IN_PERCENT = re.compile(
     r"\bper 100\b(?![,.]\d)"
 )
 LESS_IS_BETTER = re.compile(
-    r"(?i)(?<!weight )\b(?:loss(?:es)?|regrets?)\b|\b(?:low|less|small)\w* (?:is|=) better|\b0 ?= ?(?:yes|true|success)"
+    rf"(?i)^(?:{_LOSS})$|(?<!weight )\b(?:loss(?:es)?|regrets?)\b|"
+    r"\b(?:low|less|small)\w* (?:is|=) better|\b0 ?= ?(?:yes|true|success)"
+)
+CUT_SHORT = re.compile(
+    r"(?i)\bonly showing\b|\btruncated\b|\bomitted \d|\bbeen omitted\b|\d more rows\b|"
+    r"\bpage \d+ of (?!1\b)\d|\bshowing [\d ,–-]+ of \d"
 )
 OTHER_ORDER = re.compile(
     r"(?i)\b(?:newest|latest|most recent)\b.* (?:first|to oldest|on top)|\bdescending\b|"
@@ -233,7 +238,8 @@ NO_SUCCESS = re.compile(rf"(?:not |non ?|un){SUCCESSES.pattern}|{FAILURES.patter
 SCALED = re.compile(
     r"(?i)\b(?:in|×|x) (?:thousands|millions|hundreds|1,?000s?)\b|\((?:thousands|millions|k|'?000s?)\)|'000|"
     r"\b(?:in|en) (?:000s?|k|tsd|tausend|mio|milliers|miles)\b|(?<!\w)[x×]1,?000\b|\bunits?: 1,?000|"
-    r"‰|(?<!\d )\b(?:bps|basis points)\b|\bper (?:1,?000|mille|thousand)\b|[单單単]位[:：] ?[千万萬]"
+    r"‰|(?<!\d )\b(?:bps|basis points)\b|\bper (?:10{0,2},?000|mille|thousand)\b|\bin (?:lakh|crore)s?\b|"
+    r"[单單単]位[:：] ?[千万萬]"
 )
 """A title or a footnote that says that the cells are not the numbers themselves."""
 SCALED_COUNT = re.compile(r".+ (?:k|m|mm|mn|thousands|millions|tsd|mio)")

@@ -52,7 +52,7 @@ class GrowthSearch:
         # An adversary that switches shows a lock-on too, and the look that each extreme gets has too few runs for it.
         switches = [{**each, "horizon": _FIRST_WITH_PHASES} for each in self.space.joint_extremes() if "phases" in each]
         starts = [*switches, *({"mean": mean, "gap": gap} for mean, gap in _MEANS_AND_GAPS)]
-        starts.append(BEST_FIRST)
+        starts.append({**BEST_FIRST})
         starts += [{"mean": 0.4, "gap": 0.3, **tuning} for tuning in runner.neighbourhood.extreme_tunings()]
         if "sigma" in self.space.parameters:
             # At a sigma of 1, a wrong power of it does not show.

@@ -1,4 +1,5 @@
 import openpyxl
+import pandas as pd
 import pytest
 from regretproof.bounds import InputError
 from regretproof.verification import read_data
@@ -116,3 +117,20 @@ def test_a_cells_comment_and_a_line_through_it_are_heeded(tmp_path, attribute, v
 def test_a_footnote_that_is_skipped_as_a_blank_is_heeded(saved, footnote, message):
     with pytest.raises(InputError, match=message):
         read_data(counts=saved(f"{COUNTS}{footnote}\n"), blank="skip")
+
+
+@pytest.mark.parametrize("footer", ["only showing top 20 rows", "Results truncated to 20 rows, of more", "(5000 rows)"])
+def test_an_export_that_says_it_is_cut_short_is_asked_about(saved, footer):
+    rows = "arm,reward\n" + "".join(f"{'AB'[row % 2]},{row % 3 % 2}\n" for row in range(20))
+    with pytest.raises(InputError, match="rows may be missing"):
+        read_data(log=saved(f'{rows}"{footer}"\n'))
+    assert read_data(log=saved(f'{rows}"{footer}"\n'), rows="as-is").sizes == [10, 10]
+    assert read_data(log=saved(f"{rows}(20 rows)\n")).sizes == [10, 10]
+
+
+@pytest.mark.parametrize("metric", ["loss", "logloss", "rmse", "error"])
+def test_a_metric_of_which_less_is_better_is_no_reward(metric):
+    frame = pd.DataFrame({"control": [0.1, 0.3, 0.2], "B": [0.4, 0.2, 0.7], "C": [0.6, 0.1, 0.5]})
+    for named in frame.add_suffix(f"_{metric}"), frame.rename_axis(columns=metric):
+        with pytest.raises(InputError, match=r"more (is|must be) better"):
+            read_data(rewards=named)

@@ -120,3 +120,12 @@ def test_an_arm_that_was_renamed_is_asked_about():
     renamed.loc[(renamed.variant == "test") & (renamed.date == "2024-01-02"), "variant"] = "Green"
     with pytest.raises(InputError, match="'test' and 'Green' never ran at the same time"):
         read_data(log=renamed)
+
+
+def test_the_time_of_a_conversion_is_no_stratum(saved):
+    rng = np.random.default_rng(0)
+    converted = rng.random(4000) < np.where(is_test := rng.random(4000) < 0.5, 0.4, 0.1)
+    columns = {"variant": np.where(is_test, "test", "control"), "converted": converted}
+    frame = pd.DataFrame({**columns, "converted_at": TIMES.floor("D").where(converted)})
+    for each in frame, saved(frame.to_csv(index=False)):
+        assert sum(read_data(log=each, columns="variant,converted").sizes) == 4000

@@ -225,3 +225,26 @@ def test_a_saved_index_of_times_shows_the_order(tmp_path, index):
     frame.sort_values("B").to_parquet(file)
     with pytest.raises(InputError, match="out of order"):
         read_data(rewards=file)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index([f"round_{number}" for number in range(40)]),
+        DAYS[:40].strftime("%d %b").rename("date"),
+        pd.MultiIndex.from_product([["09:00", "10:00"], DAYS[:20]], names=["time", "date"]).sortlevel(1)[0],
+    ],
+    ids=["rounds", "over New Year", "times and dates"],
+)
+def test_labels_that_are_sorted_as_text_are_out_of_order(saved, index):
+    frame = pd.DataFrame({"A": [row % 2 for row in range(40)], "B": [row % 3 % 2 for row in range(40)]}, index)
+    assert len(read_data(rewards=saved(frame.to_csv())).table) == 40
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=saved(frame.sort_index().to_csv()))
+
+
+@pytest.mark.parametrize("name", ["row", "tick"])
+def test_a_frames_counter_shows_the_order(name):
+    frame = pd.DataFrame({"A": [row % 2 for row in range(40)], "B": [row % 3 % 2 for row in range(40)]})
+    with pytest.raises(InputError, match="out of order"):
+        read_data(rewards=frame.rename_axis(name).sort_values("B"))

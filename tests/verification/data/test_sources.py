@@ -271,3 +271,13 @@ def test_a_merged_count_is_not_repeated(saved):
     book.save(file)
     with pytest.raises(InputError, match=r"row 3.*empty"):
         read_data(counts=file)
+
+
+@pytest.mark.parametrize("save", ["to_csv", "to_excel"])
+def test_a_header_of_two_levels_is_read(tmp_path, save):
+    log = pd.DataFrame({"variant": np.repeat(["A", "B"], [40, 60]), "converted": np.arange(100) % 4 == 0})
+    by_agg = log.groupby("variant").agg({"converted": ["size", "sum", "mean"]})
+    for summary in by_agg, log.pivot_table("converted", "variant", aggfunc=["sum", "count"]):
+        getattr(summary, save)(file := tmp_path / {"to_csv": "summary.csv", "to_excel": "summary.xlsx"}[save])
+        data = read_data(counts=file)
+        assert (data.arm_names, data.sizes, data.means.tolist()) == (["A", "B"], [40, 60], [0.25, 0.25])
