@@ -217,7 +217,10 @@ class Block:
                 raise error
         if self.control.halt[0] == _HALT_REQUESTED:
             raise Halted
-        raise UserCodeError(f"A compiled step raised an exception {self.place()}.")
+        raise UserCodeError(
+            f"A compiled step raised an exception {self.place()}. Its cause is on standard error; draw_arm raises one "
+            "if the weights are all 0 or not finite."
+        )
 
     def halt(self) -> None:
         """Stop after the current step. Any thread may call this."""

@@ -12,7 +12,8 @@ import numpy as np
 from ...bounds.errors import InputError, UserCodeError
 from ...bounds.user_modules import users_traceback
 from ..engine.block import Block
-from ..engine.kernels import Integers, Now, kernel
+from ..engine.isolation import with_own_round
+from ..engine.kernels import Arms, Integers, Now, kernel
 from ..engine.stopping import RECOMMENDATION, recommendations
 from ..user_code.constant_seeds import refuse_draws_in_set_up
 from ..user_code.objects import UserObjects, calls_users_method, has
@@ -145,6 +146,7 @@ def _is_distribution(rows: Any) -> Any:
 
 
 class ArmCheck(NamedTuple):
+    chosen: Arms
     offender: Integers
     halt: Integers
 
@@ -171,9 +173,10 @@ class CheckedPolicy(CompiledPolicy):
 
     def attach(self, block: Block) -> None:
         block.user_code.append((self.maker, self.setting.params))
+        inner = with_own_round(block, bool(self.setting.contexts))
         steps = block.count_steps("choose")
         with block.refusing_lost_values(self.maker.__name__):
-            self._made(lambda policy: policy.attach(block))
+            self._made(lambda policy: policy.attach(inner))
         if block.count_steps("choose") == steps:
             raise UserCodeError(
                 f'{self.maker.__name__} chooses no arm; in attach, call block.on("choose", step, state).'
@@ -182,11 +185,11 @@ class CheckedPolicy(CompiledPolicy):
             raise UserCodeError(f'{self.maker.__name__} recommends arms; set exposes = ("recommendation",) on it.')
         if not self._is_set_up_tested:
             # Only now, so that no kernel is compiled while the generators are watched.
-            spare = Block(1, block.arms, 0, block.wanted, block.now.advice.shape)
+            spare = Block(1, block.arms, 0, block.wanted, block.now.advice.shape, block.actions.shape[1])
             refuse_draws_in_set_up(self.maker, lambda: self._made(lambda policy: policy.attach(spare)))
             self._is_set_up_tested = True
-        guard = ArmCheck(np.full(1, -1), block.control.halt)
-        block.on("choose", _check_arms, guard)
+        guard = ArmCheck(inner.now.arm, np.full(1, -1), block.control.halt)
+        block.on("choose", _play_checked_arms, guard)
 
         def fault() -> UserCodeError | None:
             if (run := int(guard.offender[0])) < 0:
@@ -200,10 +203,11 @@ class CheckedPolicy(CompiledPolicy):
 
 
 @kernel
-def _check_arms(state: ArmCheck, now: Now) -> None:
+def _play_checked_arms(state: ArmCheck, now: Now) -> None:
     highest = np.uint32(0)
     for run in range(now.runs):
-        highest = max(highest, now.arm[run])
+        now.arm[run] = state.chosen[run]
+        highest = max(highest, state.chosen[run])
     if highest >= now.arms:
         for run in range(now.runs - 1, -1, -1):
             if now.arm[run] >= now.arms:
