@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 
 from ...bounds.instance.values import Floats
 from .grid import Column, Grid, quoted
-from .labels import is_missing
-from .numerals import holds_numbers
+from .labels import counts_rows, is_missing
 from .unused import Roles
 from .vocabulary import DATE, DESCRIBES_THE_PULL, FEATURE, INDEX, is_a, key
 
 _SIMPSON = (
     "the arms' shares differ between {} whose rewards differ, so plain means would bias the comparison (Simpson's "
-    "paradox){}; add each pull's propensity, or keep only rows with one split."
+    "paradox); add each pull's propensity, or keep only rows with one split. If the log is randomised, and {}, give "
+    "--propensity none."
 )
-_FEW_ROWS, _THIN_TAIL = 0.02, 0.05
+_FEW_ROWS, _MOST_COLUMNS = 0.02, 200
 _ROWS_SAMPLED, _MOST_STRATA, _STRETCHES = 200_000, 100, 20
 _MANY_PULLS, _MOST_ARMS = 20, 1000
 """Among more arms, hardly a stratum has them all."""
@@ -48,39 +48,40 @@ def refuse_confounded_pulls(grid: Grid, roles: Roles, rewards: Floats) -> None:
     rows.sort()
     sampled, places = np.unique(roles.arms[rows], return_inverse=True)
     arms, rewards = places.astype(np.int32), rewards[rows]
-    for column in (each for each in grid.columns if each not in (roles.arm, *roles.numbers)):
+    for column in (each for each in grid.columns[:_MOST_COLUMNS] if each not in (roles.arm, *roles.numbers)):
         is_prior = _comes_before_the_pull(column)
-        if not (is_prior or len(set(head := column.texts())) <= min(_MOST_STRATA, len(head) / 2)):
+        # A counter of the rows follows any sorting, as their order does.
+        if not is_prior and counts_rows(column):
             continue
         ranks = _ranks(column, rows)
-        if not is_prior and _may_measure(column, ranks):
-            continue
         if DATE.fullmatch(column.text(0)):
             refuse_separate_periods(grid, [roles.names[arm] for arm in sampled], periods_of(ranks, arms, _MANY_PULLS))
         # The time of a conversion is blank where there was none.
         if _confounds(ranks, arms, rewards, may_be_an_outcome=not is_prior or any(map(is_missing, column.texts()))):
-            unless = "" if is_prior else ", unless the arm itself changes that column"
-            raise grid.ask_about_rows(_SIMPSON.format(f"values of {column}", unless))
+            raise grid.error(_SIMPSON.format(f"values of {column}", "that column is an outcome"))
     if _are_mixed(arms, rewards) and _confounds(np.arange(len(rows)), arms, rewards, may_be_an_outcome=True):
-        raise grid.ask_about_rows(_SIMPSON.format("earlier and later rows", ", unless the rows are sorted by a result"))
+        raise grid.error(_SIMPSON.format("earlier and later rows", "its rows are sorted by an outcome"))
 
 
 def _confounds(ranks: NDArray[np.intp], arms: NDArray[np.int32], rewards: Floats, may_be_an_outcome: bool) -> bool:
     """The strata are the ranks or, where these are many, equal stretches of them."""
     strata = ranks if ranks.max() < _MOST_STRATA else ranks * _STRETCHES // (ranks.max() + 1)
-    count = int(arms.max()) + 1
-    trials, sums, squares = (
-        np.bincount(strata * count + arms, each, _MOST_STRATA * count).reshape(-1, count)
-        for each in (None, rewards, rewards**2)
-    )
-    sizes = trials.sum(axis=1)
-    # A stratum that fixes the reward, as no click does a purchase, comes of the pull.
-    is_fixed = np.isclose(sizes * squares.sum(axis=1), sums.sum(axis=1) ** 2, 1e-9, 0) & (sizes >= _MANY_PULLS)
-    if may_be_an_outcome and sizes[is_fixed].sum() > _FEW_ROWS * len(arms):
+    if may_be_an_outcome and (_fix_the_reward(ranks, rewards) or _fix_the_reward(strata, rewards)):
         return False
+    count = int(arms.max()) + 1
+    trials, sums = (
+        np.bincount(strata * count + arms, each, _MOST_STRATA * count).reshape(-1, count) for each in (None, rewards)
+    )
     common, pooled = trials.all(axis=1), sums.sum(axis=0) / trials.sum(axis=0)
     # In a log that is sorted by arm, two arms meet in one stretch.
     return common.sum() > 1 and is_confounded(trials[common], sums[common], pooled, rewards.var(), _ERRORS_OF_A_LOG)
+
+
+def _fix_the_reward(groups: NDArray[np.intp], rewards: Floats) -> bool:
+    """Whether some do, as no click does a purchase. Such groups come of the pull."""
+    sizes, sums, squares = (np.bincount(groups, each) for each in (None, rewards, rewards**2))
+    is_fixed = np.isclose(sizes * squares, sums**2, 1e-9, 0) & (sizes >= _MANY_PULLS)
+    return bool(sizes[is_fixed].sum() > _FEW_ROWS * len(groups))
 
 
 def _comes_before_the_pull(column: Column) -> bool:
@@ -96,12 +97,6 @@ def _are_mixed(arms: NDArray[np.int32], rewards: Floats) -> bool:
     # Sorted rows change their arm far less often from one to the next than over a few.
     near, far = (np.count_nonzero(arms[gap:] != arms[:-gap]) for gap in (1, _MANY_PULLS))
     return bool(near > max(far / 2, _FEW_ROWS * len(arms)) and (steps > 0).any() and (steps < 0).any())
-
-
-def _may_measure(column: Column, ranks: NDArray[np.intp]) -> bool:
-    """Numbers with a thin tail, such as pages seen, are mostly outcomes. Those that label sites or phases have none."""
-    sizes = np.bincount(ranks)
-    return holds_numbers(column) and not is_a(INDEX, column.name) and bool(sizes.min() < _THIN_TAIL * sizes.max())
 
 
 def periods_of(times: NDArray[np.intp], arms: NDArray[np.int32], least_rows: int = 1) -> dict[int, tuple[int, int]]:

@@ -140,6 +140,7 @@ def _gaps(column: Column, labels: set[str]) -> set[str]:
         gaps = set(filter(_WORDS_OR_NONE.search, labels))
         return gaps if len(gaps) < len(labels) and all(map(_FIGURE.match, labels - gaps)) else set()
     is_a_lift = any(is_a(DERIVED, word) for word in key(column.name).split())
+    is_a_lift |= any(label[0] in "+-−" or label[-1] == "%" for label in labels)
     # Whole numbers may as well be ids or ranks.
     are_whole = not (is_a_lift or any(figure % 1 for figure in figures.values()))
     neutral = (100,) if are_whole else (0,) if "%" in "".join(labels) else (0, 1, 100)

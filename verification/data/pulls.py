@@ -42,7 +42,7 @@ def refuse_other_than_pulls(
             f"the rewards may be averages over {size} pulls; give a row for each pull, or use --counts."
         )
     _refuse_repeated_export(grid, used)
-    if copied := _rows_of_a_copy(arms, rewards):
+    if copied := rows_of_a_copy(arms, rewards):
         raise grid.ask_about_rows(
             f"the first {copied:,} rows are repeated, arm for arm and reward for reward; delete the copies."
         )
@@ -148,8 +148,8 @@ def _may_count_pulls(column: Column) -> bool:
     return values is not None and values.max() > 1 and values.min() >= 0 and not (values % 1).any()
 
 
-def _rows_of_a_copy(arms: Any, rewards: Floats) -> int | None:
-    """The length of an irregular stretch that the whole log repeats."""
+def rows_of_a_copy(arms: Any, rewards: Floats) -> int | None:
+    """The length of an irregular stretch that both columns repeat throughout."""
     for copies in range(_MOST_COPIES, 1, -1):
         rows, rest = divmod(len(arms), copies)
         may_repeat = rows > _MANY_PULLS and not rest and (arms[rows:][:_MANY_PULLS] == arms[:_MANY_PULLS]).all()

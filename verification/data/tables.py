@@ -1,7 +1,6 @@
 """A reward table: a row for each round, and a column for each arm."""
 
 import re
-from collections import Counter
 
 import numpy as np
 import pyarrow.compute as pc
@@ -9,20 +8,19 @@ import pyarrow.compute as pc
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.wording import counted
-from .arm_columns import LEADING_COLUMNS, SPELLING, arm_columns, other_columns
+from .arm_columns import LEADING_COLUMNS, SPELLING, arm_columns
 from .captions import refuse_other_meaning, refuse_other_rounds
 from .grid import Column, Grid, quoted, where
-from .labels import check_names, counts_in_any_order, counts_rows, labels_rows
-from .numerals import first_values, is_number, missing_cells, read_rewards, settle_blanks, to_unit_range
+from .labels import check_names, counts_rows
+from .numerals import first_values, is_number, read_rewards, settle_blanks, to_unit_range
 from .options import ReadOptions
-from .order import out_of_order
-from .running import are_running_figures
+from .rounds import refuse_other_than_rounds, refuse_rearranged_rewards, refuse_samples_by_arm
 from .summary_rows import check_end_rows, drop_totals
-from .vocabulary import CLOCK, DATE, is_a, numbered_clock
+from .vocabulary import DATE, numbered_clock
 
 _ROUND_NUMBER = re.compile(r"\D*(?:\d+|0?[.,]0*\d|\d*[.,]\d[59]|\d*[.,]\d\d?[27]5|[1-9]\d*[.,]\d)(?:(?<=[.,]\d)0)?\D*")
 """A number such as people name an arm by: 10, 0.02, 2.5, 0.25, $19.99."""
-_FEWEST_TO_FALL, _MANY_ARMS, _MANY_BLANKS = 4, 20, 5
+_MANY_ARMS = 20
 
 
 def read_table(grid: Grid, options: ReadOptions) -> Data:
@@ -52,8 +50,8 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
     refuse_other_meaning(grid, columns[:LEADING_COLUMNS], SPELLING, options)
     if not (is_bare_array or options.rows):
         refuse_other_rounds(grid)
-        _refuse_samples_by_arm(grid, columns, options)
-        _refuse_other_than_rounds(grid, columns, options)
+        refuse_samples_by_arm(grid, columns, options)
+        refuse_other_than_rounds(grid, columns, options)
     grid.note_unused(columns)
     if options.blank == "zero" and len(columns) == len(grid.columns):
         _refuse_empty_rounds(grid)
@@ -61,6 +59,7 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
     values = read_rewards(grid, columns, options)
     if not (is_bare_array or options.rows):
         check_end_rows(grid, values)
+        refuse_rearranged_rewards(grid, columns, values)
     if grid.has_header and (unnamed := next((column for column in columns if not column.name), None)):
         raise grid.error("it has no name, though the other arms do; name it in the header.", column=unnamed)
     names = [column.name or f"arm {arm}" for arm, column in enumerate(columns)]
@@ -68,48 +67,6 @@ def read_table(grid: Grid, options: ReadOptions) -> Data:
     if grid.is_document and not grid.has_header:
         grid.notes.append(f"With no header, the arms are numbered from 0, and row {grid.rows[0]} is the first round.")
     return Data(table=to_unit_range(values, grid, columns, options).T, arm_names=names)
-
-
-def _refuse_other_than_rounds(grid: Grid, arms: list[Column], options: ReadOptions) -> None:
-    """Rows that carry those before them along, or that are out of order."""
-    values = (each for each in map(first_values, arms[:LEADING_COLUMNS]) if each is not None)
-    if are_running_figures(values, options):
-        raise grid.ask_about_rows(
-            f"{arms[0]} looks like a running total or average, but each cell must be one round's reward."
-        )
-    labels = other_columns(grid, arms)
-    if options.columns:
-        labels = [each for each in labels if not _may_be_rewards(grid, each, options)]
-    copies = Counter(zip(*(column.texts() for column in (*labels, *arms[:LEADING_COLUMNS])), strict=True))
-    # The last of the first rows may lack its copies.
-    if labels and len(copies) > _FEWEST_TO_FALL and len(times := set(list(copies.values())[:-1])) == 1 < min(times):
-        raise grid.ask_about_rows(f"each row occurs {min(times)} times, with the same {labels[0]}; delete the copies.")
-    if clock := out_of_order(labels):
-        raise grid.ask_about_rows(
-            f"the dates or rounds in {clock} run backwards, or out of order; put the oldest row first."
-        )
-
-
-def _refuse_samples_by_arm(grid: Grid, arms: list[Column], options: ReadOptions) -> None:
-    """A pivoted log has one cell to a row, and lists of unequal length end in blanks. Those are no zeros."""
-    if options.blank != "zero" or len(arms) < 2:
-        return
-    filled = np.array([~missing_cells(column).to_numpy() for column in arms])
-    only_ends = (
-        (filled[:, :-1] >= filled[:, 1:]).all() and filled[:, 0].all() and not filled[:, -_MANY_BLANKS:].any(1).all()
-    )
-    if len(grid.rows) > _MANY_BLANKS and ((filled.sum(axis=0) == 1).all() or only_ends):
-        raise grid.ask_about_rows(
-            "the blanks look like pulls that were not made; give a row for each pull, with --log."
-        )
-
-
-def _may_be_rewards(grid: Grid, column: Column, options: ReadOptions) -> bool:
-    """Of a column that the user left out: whether it may be another arm or a rate, whose fall says nothing."""
-    if labels_rows(grid, column) or is_a(CLOCK, column.name) or counts_in_any_order(column):
-        return False
-    values = first_values(column)
-    return values is not None and (options.in_range(values) or len(values) < _FEWEST_TO_FALL)
 
 
 def _may_be_rounds(columns: list[Column], rows: int) -> bool:

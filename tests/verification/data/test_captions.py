@@ -134,3 +134,8 @@ def test_a_metric_of_which_less_is_better_is_no_reward(metric):
     for named in frame.add_suffix(f"_{metric}"), frame.rename_axis(columns=metric):
         with pytest.raises(InputError, match=r"more (is|must be) better"):
             read_data(rewards=named)
+
+
+def test_no_change_among_signed_changes_may_mark_the_default(saved):
+    with pytest.raises(InputError, match=r"'Improvement'.* may say which arm is the default"):
+        read_data(counts=saved("Variant,Visitors,Conversions,Improvement\nblue,1100,165,+50%\nred,1000,100,0%\n"))

@@ -110,7 +110,6 @@ def test_outcomes_of_the_pull_are_no_strata(order):
     clicked = rng.random(20_000) < np.where(is_test, 0.6, 0.2)
     converted = clicked & (rng.random(20_000) < 0.5)
     columns = {"clicked": clicked, "converted": converted, "revenue": converted * rng.integers(1, 30, 20_000)}
-    columns["pages"] = rng.poisson(2 + 3 * converted)
     funnel = pd.DataFrame({"variant": np.where(is_test, "test", "control"), **columns}).sort_values(order)
     assert sum(read_data(log=funnel, columns="variant,converted").sizes) == 20_000
 
@@ -129,3 +128,21 @@ def test_the_time_of_a_conversion_is_no_stratum(saved):
     frame = pd.DataFrame({**columns, "converted_at": TIMES.floor("D").where(converted)})
     for each in frame, saved(frame.to_csv(index=False)):
         assert sum(read_data(log=each, columns="variant,converted").sizes) == 4000
+
+
+def test_a_measurement_that_may_have_chosen_the_arm_is_asked_about():
+    rng = np.random.default_rng(0)
+    income = rng.random(6000)
+    is_test, converted = rng.random(6000) < 0.1 + 0.8 * income, rng.random(6000) < 0.05 + 0.5 * income
+    frame = pd.DataFrame({"variant": np.where(is_test, "test", "control"), "reward": converted, "income": 8e4 * income})
+    with pytest.raises(InputError, match=r"'income'.*Simpson's paradox.*--propensity none"):
+        read_data(log=frame)
+    assert sum(read_data(log=frame, propensity="none").sizes) == 6000
+
+
+def test_the_revenue_of_rare_conversions_is_no_stratum():
+    rng = np.random.default_rng(0)
+    converted = rng.random(100_000) < np.where(is_test := rng.random(100_000) < 0.5, 0.015, 0.005)
+    columns = {"variant": np.where(is_test, "test", "control"), "converted": converted}
+    frame = pd.DataFrame({**columns, "revenue": converted * rng.exponential(50, 100_000)})
+    assert sum(read_data(log=frame, columns="variant,converted").sizes) == 100_000
