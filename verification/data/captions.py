@@ -3,18 +3,22 @@
 import re
 from collections.abc import Sequence
 
+import pyarrow.compute as pc
+
 from ...bounds.errors import InputError
-from .grid import Column, Grid, quoted
+from .grid import Column, Grid, quoted, where
 from .numerals import has_sign, holds_numbers
 from .options import ReadOptions
 from .vocabulary import (
     CUT_SHORT,
+    EXCLUDES_A_ROW,
     IN_PERCENT,
     LESS_IS_BETTER,
     NO_SUCCESS,
     OTHER_ORDER,
     OVERLAPPING,
     RATE,
+    REMARKS,
     SCALED,
     SPEAKS_OF_A_DEFAULT,
     UNIT,
@@ -42,6 +46,14 @@ def refuse_partial_export(grid: Grid) -> None:
         stated = _ROW_COUNT.match(text)
         if CUT_SHORT.search(text) or (stated and int(stated[1].replace(",", "")) > len(grid.rows)):
             raise grid.ask_about_rows(f"{place} says {quoted(text)}, so rows may be missing; export them all.")
+
+
+def refuse_excluded_rows(grid: Grid) -> None:
+    """A remark beside a row may say that it is not meant."""
+    for column in (each for each in grid.columns if each.is_text and is_a(REMARKS, each.name)):
+        for index in where(pc.match_substring_regex(column.cells, EXCLUDES_A_ROW.pattern))[:1]:
+            problem = f"{quoted(column.text(index))} may exclude the row; if it does, delete such rows."
+            raise grid.ask_about_rows(problem, int(index), column)
 
 
 def refuse_other_meaning(grid: Grid, numbers: Sequence[Column], spelling: str, options: ReadOptions) -> None:

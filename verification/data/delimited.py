@@ -21,6 +21,7 @@ from .numerals import is_number
 CellCounts = NDArray[np.uint16]
 
 _FIRST_BLOCK, _BLOCK, _LONGEST_LINE, _MOST_LINES_IN_A_CELL = 2**16, 2**20, 2**22, 1000
+_BOX_DRAWING = str.maketrans("│┆─═┌┬┐├┼┤╞╪╡└┴┘", "||-=" + "+" * 12)
 _ALIGNED = "  "
 """The delimiter of columns that stand two or more spaces apart, so that a name may hold one."""
 
@@ -28,6 +29,8 @@ _ALIGNED = "  "
 def read_delimited(stream: TextIO, source: str) -> Grid:
     blocks = _blocks(stream, source)
     head = next(blocks, "")
+    if re.search("^┌─", head, re.MULTILINE):
+        head, blocks = head.translate(_BOX_DRAWING), (block.translate(_BOX_DRAWING) for block in blocks)
     if stated := re.match(r'"?sep=(.)"?\n', head):
         head = head[stated.end() - 1 :]
     delimiter = stated[1] if stated else _delimiter_of(head)

@@ -29,6 +29,7 @@ from .vocabulary import (
 )
 
 _ANY_LEAP_YEAR, _MOST_OF_A_YEAR = datetime(2000, 1, 1), timedelta(days=300)
+_WEEKDAY = re.compile(rf"(?i)(?:{WEEKDAYS})(?:[a-z]*day)?")
 _DURATION = re.compile(r"\d+ days?\b")
 _SPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), replacement)
@@ -38,6 +39,7 @@ _SPELLINGS = [
         (r"^(\d\d?) ?([ap]m)$", r"\1:00 \2"),
         *((rf"\b(?:{names})\b\.?", month) for names, month in zip(OTHER_MONTHS, MONTHS.split("|"), strict=True)),
         (r" de ", " "),
+        (rf"^(?:{WEEKDAYS})[a-z]*[.,]* (?=\d+[-/.]\d)", ""),
         (rf"^(\d{{4}})[-/ ]((?:{MONTHS})[a-z]*)$", r"\2 \1"),
         (r"^(0[1-9]|1[0-2])[-/.]((?:19|20)\d\d)$", r"\2-\1"),
         (r"^([0-3]\d)([0-3]\d)((?:19|20)\d\d)$", r"\1/\2/\3"),
@@ -54,7 +56,8 @@ def out_of_order(labels: Sequence[Column]) -> Column | None:
     """A column that shows it: one that only falls, or dates or rounds where no such column only rises."""
     clocks: dict[Column, bool] = {}
     for column in labels:
-        is_cycle = is_a(CYCLE, column.name) and not DATE.fullmatch(column.text(0))
+        first = as_english_date(column.text(0))
+        is_cycle = (is_a(CYCLE, column.name) and not DATE.fullmatch(first)) or bool(_WEEKDAY.fullmatch(first))
         readings = [each for each in _readings(_sample(column, is_cycle)) if len(set(each)) > 1]
         if any(key(each).endswith(" ago") for each in (column.name, column.text(len(column.cells) // 2))):
             readings = [each[::-1] for each in readings]

@@ -10,7 +10,7 @@ import numpy as np
 from ...bounds.errors import InputError
 from ...bounds.instance.rewards import Data
 from ...bounds.wording import listed
-from .captions import note_captions, refuse_partial_export
+from .captions import note_captions, refuse_excluded_rows, refuse_partial_export
 from .counts import read_counts
 from .default_arm import default_among, refuse_other_baseline
 from .derived import refuse_pooled_arm
@@ -113,6 +113,7 @@ def read_data(
         note_captions(grid)
         if not options.rows:
             refuse_partial_export(grid)
+            refuse_excluded_rows(grid)
         settle_short_rows(grid, options.blank)
         if options.decimal != ".":
             refuse_split_numbers(grid, are_counts=kind == "counts")

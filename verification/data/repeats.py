@@ -23,8 +23,8 @@ from .vocabulary import (
 )
 
 _MAY_OVERLAP = (
-    "an arm's rows may count the same trials again, as running totals, several metrics or segments that "
-    "overlap do. Keep one row for each arm or, if each row counts other trials, give --repeats add."
+    "an arm's rows may count the same trials again, as running totals, follow-ups, several metrics or segments "
+    "that overlap do. Keep one row for each arm or, if each row counts other trials, give --repeats add."
 )
 _LEAST_GROWTH = 1.5
 """Of the trials from a first day to a second, in running totals."""
@@ -71,7 +71,10 @@ def added_up(grid: Grid, roles: Roles, columns: list[Column], counts: Floats, op
     if are_days and not options.rows:
         refuse_separate_periods(grid, roles.names, periods_of(strata, arms))
     if not options.repeats and (
-        not are_days or may_overlap(grid, roles.numbers) or _may_be_running_totals(arms, counts)
+        not are_days
+        or may_overlap(grid, roles.numbers)
+        or _may_be_running_totals(arms, counts)
+        or any(_may_be_follow_ups(texts, arms, counts[0]) for _, texts in varied)
     ):
         raise grid.error(_MAY_OVERLAP)
     grid.notes.append("Each arm's rows are added up.")
@@ -101,6 +104,17 @@ def _is_one_period(column: Column, label: str) -> bool:
     if DATE.fullmatch(label):
         return not re.search(r" (?:-|–|to) ", label)
     return is_a(PERIOD, column.name) and bool(ONE_PERIOD.fullmatch(label))
+
+
+def _may_be_follow_ups(periods: list[str], arms: NDArray[np.int32], trials: Floats) -> bool:
+    """One cohort at weeks 4, 8 and 12 has gaps between its periods' numbers, or only ever shrinks."""
+    numbers = [re.findall(r"\d+", period) for period in periods]
+    if any(len(each) != 1 for each in numbers) or any(map(DATE.fullmatch, periods)):
+        return False
+    times = np.array([float(each) for (each,) in numbers])
+    steps, order = np.diff(np.unique(times)), np.lexsort((times, arms))
+    shrinks = (np.diff(trials[order])[np.diff(arms[order]) == 0] <= 0).all()
+    return bool((steps > 1).all() or (shrinks and len(steps) > 1))
 
 
 def _may_be_running_totals(arms: NDArray[np.int32], counts: Floats) -> bool:

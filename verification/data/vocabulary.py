@@ -227,6 +227,9 @@ CUT_SHORT = re.compile(
     r"(?i)\bonly showing\b|\btruncated\b|\bomitted \d|\bbeen omitted\b|\d more rows\b|"
     r"\bpage \d+ of (?!1\b)\d|\bshowing [\d ,–-]+ of \d"
 )
+EXCLUDES_A_ROW = re.compile(
+    r"(?i)\b(?:excluded?|ignore|invalid|duplicate|discard|bot|test account|not an arm|forecast|do not use)\b"
+)
 OTHER_ORDER = re.compile(
     r"(?i)\b(?:newest|latest|most recent)\b.* (?:first|to oldest|on top)|\bdescending\b|"
     r"\b(?:sorted|ordered) by (?!date|time|day|week|month|round)"

@@ -139,3 +139,10 @@ def test_a_metric_of_which_less_is_better_is_no_reward(metric):
 def test_no_change_among_signed_changes_may_mark_the_default(saved):
     with pytest.raises(InputError, match=r"'Improvement'.* may say which arm is the default"):
         read_data(counts=saved("Variant,Visitors,Conversions,Improvement\nblue,1100,165,+50%\nred,1000,100,0%\n"))
+
+
+def test_a_remark_that_excludes_its_row_is_asked_about(saved):
+    text = "variant,visitors,conversions,notes\ncontrol,5000,500,\nB,5100,612,new copy\nC,5050,990,{}\n"
+    with pytest.raises(InputError, match=r"row 4.*may exclude the row"):
+        read_data(counts=saved(text.format("Exclude - tracking broken")))
+    assert len(read_data(counts=saved(text.format("both changes"))).sizes) == 3

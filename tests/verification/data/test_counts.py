@@ -383,3 +383,20 @@ def test_outcomes_sorted_by_their_counts_leave_the_default_open(saved):
 def test_an_arm_and_its_abbreviation_may_be_one():
     with pytest.raises(InputError, match="'ctrl' and 'control' may be one arm"):
         read_data(counts={"control": (300, 30), "ctrl": (300, 31), "B": (600, 70)})
+
+
+@pytest.mark.parametrize("weeks", [(4, 8, 12), (1, 2, 3)])
+def test_one_cohort_at_several_follow_ups_is_added_only_when_told(saved, weeks):
+    rows = "{0},placebo,200,40\n{0},drug,200,60\n{1},placebo,190,47\n{1},drug,191,76\n"
+    rows += "{2},placebo,181,52\n{2},drug,178,85"
+    file = saved("week,arm,n,successes\n" + rows.format(*weeks))
+    with pytest.raises(InputError, match="follow-ups"):
+        read_data(counts=file)
+    assert read_data(counts=file, repeats="add").sizes == [571, 569]
+
+
+def test_a_table_in_a_drawn_box_is_read(saved):
+    lines = ["┌─────┬────────┬───────────┐", "│ arm │ trials │ successes │", "├─────┼────────┼───────────┤"]
+    lines += ["│ A   │ 200    │ 20        │", "│ B   │ 300    │ 60        │", "└─────┴────────┴───────────┘"]
+    data = read_data(counts=saved("\n".join(lines)))
+    assert (data.arm_names, data.means.tolist()) == (["A", "B"], [0.1, 0.2])

@@ -32,6 +32,7 @@ IN_ORDER = {
     "a month and the year": ("month", DAYS[12::31].strftime("%m/%Y")),
     "digits alone": ("date", DAYS.strftime("%d%m%Y")),
     "short quarters": ("quarter", [f"{part}Q{year}" for year in (23, 24) for part in range(1, 5)]),
+    "a weekday before numbers": ("date", DAYS[:28].strftime("%a %d/%m/%Y")),
     "bare months": ("date", [f"2024-{month}" for month in range(1, 13)]),
     "German months": ("date", ["Januar", "Februar", "März", "April", "Mai", "Juni"]),
     "Spanish months": ("date", [f"{month} de 2024" for month in ("enero", "febrero", "marzo", "abril", "mayo")]),
@@ -248,3 +249,7 @@ def test_a_frames_counter_shows_the_order(name):
     frame = pd.DataFrame({"A": [row % 2 for row in range(40)], "B": [row % 3 % 2 for row in range(40)]})
     with pytest.raises(InputError, match="out of order"):
         read_data(rewards=frame.rename_axis(name).sort_values("B"))
+
+
+def test_weekdays_start_again_under_any_name(saved):
+    assert len(read_data(rewards=saved(table("date", DAYS[:28].strftime("%A")))).table) == 28
