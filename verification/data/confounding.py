@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...bounds.instance.values import Floats
-from .grid import Column, Grid, quoted
+from .grid import Cells, Column, Grid, quoted
 from .labels import counts_rows, is_missing
 from .unused import Roles
 from .vocabulary import DATE, DESCRIBES_THE_PULL, FEATURE, INDEX, is_a, key
@@ -21,7 +21,8 @@ _SIMPSON = (
     "paradox); add each pull's propensity, or keep only rows with one split. If the log is randomised, and {}, give "
     "--propensity none."
 )
-_FEW_ROWS, _MOST_COLUMNS = 0.02, 200
+_DAY_AND_HOUR = (r"[ T:]\d\d?:\d\d.*", ""), (r"^.*?[ T:](\d\d?):\d\d[\d:.]*( ?[APap][Mm])?.*", r"\1\2")
+_FEW_ROWS, _MOST_COLUMNS, _MOST_DAYS = 0.02, 200, 1000
 _ROWS_SAMPLED, _MOST_STRATA, _STRETCHES = 200_000, 100, 20
 _MANY_PULLS, _MOST_ARMS = 20, 1000
 """Among more arms, hardly a stratum has them all."""
@@ -53,24 +54,32 @@ def refuse_confounded_pulls(grid: Grid, roles: Roles, rewards: Floats) -> None:
         # A counter of the rows follows any sorting, as their order does.
         if not is_prior and counts_rows(column):
             continue
-        ranks = _ranks(column, rows)
-        if DATE.fullmatch(column.text(0)):
+        ranks = _ranks(cells := column.cells.take(rows))
+        groupings = [(ranks, _MOST_STRATA)]
+        if DATE.fullmatch(column.text(0)) and column.is_text:
+            # Stretches of time hide what changes with the weekday or the hour.
+            parts = (pc.replace_substring_regex(cells, *each) for each in _DAY_AND_HOUR)
+            groupings += [(_ranks(each), _MOST_DAYS) for each in parts]
             refuse_separate_periods(grid, [roles.names[arm] for arm in sampled], periods_of(ranks, arms, _MANY_PULLS))
         # The time of a conversion is blank where there was none.
-        if _confounds(ranks, arms, rewards, may_be_an_outcome=not is_prior or any(map(is_missing, column.texts()))):
+        may_be_an_outcome = not is_prior or any(map(is_missing, column.texts()))
+        if any(_confounds(*each, arms, rewards, may_be_an_outcome) for each in groupings):
             raise grid.error(_SIMPSON.format(f"values of {column}", "that column is an outcome"))
-    if _are_mixed(arms, rewards) and _confounds(np.arange(len(rows)), arms, rewards, may_be_an_outcome=True):
+    in_order = np.arange(len(rows))
+    if _are_mixed(arms, rewards) and _confounds(in_order, _MOST_STRATA, arms, rewards, may_be_an_outcome=True):
         raise grid.error(_SIMPSON.format("earlier and later rows", "its rows are sorted by an outcome"))
 
 
-def _confounds(ranks: NDArray[np.intp], arms: NDArray[np.int32], rewards: Floats, may_be_an_outcome: bool) -> bool:
-    """The strata are the ranks or, where these are many, equal stretches of them."""
-    strata = ranks if ranks.max() < _MOST_STRATA else ranks * _STRETCHES // (ranks.max() + 1)
+def _confounds(
+    ranks: NDArray[np.intp], most: int, arms: NDArray[np.int32], rewards: Floats, may_be_an_outcome: bool
+) -> bool:
+    """The strata are the ranks or, where there are over `most`, equal stretches of them."""
+    strata = ranks if ranks.max() < most else ranks * _STRETCHES // (ranks.max() + 1)
     if may_be_an_outcome and (_fix_the_reward(ranks, rewards) or _fix_the_reward(strata, rewards)):
         return False
     count = int(arms.max()) + 1
     trials, sums = (
-        np.bincount(strata * count + arms, each, _MOST_STRATA * count).reshape(-1, count) for each in (None, rewards)
+        np.bincount(strata * count + arms, each, most * count).reshape(-1, count) for each in (None, rewards)
     )
     common, pooled = trials.all(axis=1), sums.sum(axis=0) / trials.sum(axis=0)
     # In a log that is sorted by arm, two arms meet in one stretch.
@@ -117,8 +126,7 @@ def refuse_separate_periods(grid: Grid, names: Sequence[str], periods: dict[int,
         )
 
 
-def _ranks(column: Column, rows: NDArray[np.int64]) -> NDArray[np.intp]:
-    cells = column.cells.take(rows)
+def _ranks(cells: Cells) -> NDArray[np.intp]:
     with suppress(pa.ArrowInvalid):
         cells = cells.cast(pa.float64(), safe=False)
     ranks: NDArray[np.intp] = pc.rank(cells, tiebreaker="dense").to_numpy().astype(np.intp) - 1

@@ -35,11 +35,11 @@ _SPELLINGS = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
         (r" (?:-|–|to) .*", ""),
+        (rf"^(?:{WEEKDAYS})[a-z]*[.,]* (?=\d+[-/.]\d)| \((?:{WEEKDAYS})[a-z]*\)$", ""),
         (r"^(\d\d?)(?:[-/](\d\d?)|\.(\d\d?)\.)$", rf"\1/\2\3/{_ANY_LEAP_YEAR.year}"),
         (r"^(\d\d?) ?([ap]m)$", r"\1:00 \2"),
         *((rf"\b(?:{names})\b\.?", month) for names, month in zip(OTHER_MONTHS, MONTHS.split("|"), strict=True)),
         (r" de ", " "),
-        (rf"^(?:{WEEKDAYS})[a-z]*[.,]* (?=\d+[-/.]\d)", ""),
         (rf"^(\d{{4}})[-/ ]((?:{MONTHS})[a-z]*)$", r"\2 \1"),
         (r"^(0[1-9]|1[0-2])[-/.]((?:19|20)\d\d)$", r"\2-\1"),
         (r"^([0-3]\d)([0-3]\d)((?:19|20)\d\d)$", r"\1/\2/\3"),

@@ -146,3 +146,15 @@ def test_the_revenue_of_rare_conversions_is_no_stratum():
     columns = {"variant": np.where(is_test, "test", "control"), "converted": converted}
     frame = pd.DataFrame({**columns, "revenue": converted * rng.exponential(50, 100_000)})
     assert sum(read_data(log=frame, columns="variant,converted").sizes) == 100_000
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%dT%H:%M:%S", "%m/%d/%Y %I:%M %p"])
+@pytest.mark.parametrize("part", ["hour", "weekday"])
+def test_a_timestamp_shows_a_split_that_changes_within_the_day_or_week(form, part):
+    rng, times = np.random.default_rng(0), pd.date_range("2024-01-01", periods=20_000, freq="13min")
+    is_busy = times.hour >= 18 if part == "hour" else times.day_of_week >= 5
+    frame = pd.DataFrame({"timestamp": times.strftime(form), "reward": rng.random(20_000) < 0.1 + 0.4 * is_busy})
+    uneven, even = (np.where(rng.random(20_000) < share, "B", "A") for share in (0.2 + 0.6 * is_busy, 0.3))
+    with pytest.raises(InputError, match="Simpson's paradox"):
+        read_data(log=frame.assign(arm=uneven))
+    assert sum(read_data(log=frame.assign(arm=even)).sizes) == 20_000

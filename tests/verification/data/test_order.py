@@ -33,6 +33,7 @@ IN_ORDER = {
     "digits alone": ("date", DAYS.strftime("%d%m%Y")),
     "short quarters": ("quarter", [f"{part}Q{year}" for year in (23, 24) for part in range(1, 5)]),
     "a weekday before numbers": ("date", DAYS[:28].strftime("%a %d/%m/%Y")),
+    "a weekday, a day and a month": ("date", DAYS[12:90].strftime("%a %d/%m")),
     "bare months": ("date", [f"2024-{month}" for month in range(1, 13)]),
     "German months": ("date", ["Januar", "Februar", "März", "April", "Mai", "Juni"]),
     "Spanish months": ("date", [f"{month} de 2024" for month in ("enero", "febrero", "marzo", "abril", "mayo")]),
