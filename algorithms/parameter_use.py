@@ -12,7 +12,8 @@ from ..bounds.instance.instance import Instance
 from .engine.engine import PATIENCE
 from .engine.job import Job
 from .engine.threads import Watchdog, play_start
-from .policies.own import CheckedPolicy, PlainPolicy
+from .policies.own import PlainPolicy
+from .policies.own_compiled import CheckedPolicy
 from .user_code.record import CodeRecord
 
 _ROUNDS_WATCHED = 64

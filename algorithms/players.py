@@ -25,7 +25,8 @@ from .parameter_use import ParameterUse, parameter_use, surely_read
 from .policies import BUILT_IN
 from .policies.base import CompiledPolicy, Setting
 from .policies.index import IndexPolicy
-from .policies.own import CheckedPolicy, PlainPolicy
+from .policies.own import PlainPolicy
+from .policies.own_compiled import CheckedPolicy
 from .tuning import check_ranges, index_policy, is_subject_of, names_in_formulas, tuning_for_class, tuning_from
 from .user_code.record import CodeRecord
 

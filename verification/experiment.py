@@ -13,7 +13,8 @@ from ..algorithms.engine.stopping import RECOMMENDATION
 from ..algorithms.players import build_player, read_params, reading_under
 from ..algorithms.policies import BUILT_IN
 from ..algorithms.policies.exposures import EXPOSURES
-from ..algorithms.policies.own import CheckedPolicy, PlainPolicy
+from ..algorithms.policies.own import PlainPolicy
+from ..algorithms.policies.own_compiled import CheckedPolicy
 from ..algorithms.tuning import is_subject_of
 from ..bounds import references
 from ..bounds.catalogue import CATALOGUE

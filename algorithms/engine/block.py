@@ -69,6 +69,8 @@ class Block:
         """By role, one for each run."""
         self.read_from_user_objects: list[str] = []
         """The records that rest on their state. Runs may share some of it without playing any differently."""
+        self.read_from_user_kernels: list[Any] = []
+        """The arrays that a compiled policy of a user's exposes for a claim, as rows × runs."""
         self.seeding = UserSeeding(seed)
         self.tilt: BlockTilt | None = None
         self._memory = Memory(runs)
@@ -140,6 +142,12 @@ class Block:
 
     def count_steps(self, phase: Phase) -> int:
         return len(self._steps[phase])
+
+    def is_reached_by_a_step(self, values: Any) -> bool:
+        """Whether a kernel's state or its round holds any of this array. A Python step may reach anything."""
+        steps = [step for each in self._steps.values() for step in each]
+        held = (array for _, state, now in steps for array in _arrays_in((state, now)))
+        return any(now is None for _, _, now in steps) or any(np.may_share_memory(values, each) for each in held)
 
     def in_python(self, phase: Phase, step: Callable[[], None]) -> None:
         """Call the plain function `step()` in this phase. If it raises, the block stops with that error."""
@@ -249,3 +257,11 @@ class Block:
         if id(state) not in self._words:
             self._words[id(state)] = state, (words := pack(state[skip:])), words.ctypes.data
         return self._words[id(state)][2]
+
+
+def _arrays_in(state: Any) -> Iterator[Any]:
+    if isinstance(state, tuple):
+        for part in state:
+            yield from _arrays_in(part)
+    elif isinstance(state, np.ndarray):
+        yield state

@@ -21,7 +21,7 @@ class _Observations(NamedTuple):
 def with_own_round(block: Block, has_contexts: bool) -> Block:
     """The block as a user's policy sees it. After its steps, the caller copies its `now.arm` to the block's."""
     now, inner = block.now, block.for_wrapped_policy()
-    inner.exposed, inner.actions = block.exposed, block.actions.copy()
+    inner.actions = block.actions.copy()
     inner.now = own = now._replace(
         arm=block.per_run(dtype=np.uint32),
         reward=block.per_run(),

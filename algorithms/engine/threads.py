@@ -62,7 +62,7 @@ def play_on_threads(job: Job, tasks: Sequence[Task], workers: int, watch: Watchd
 
         def play_another_run() -> None:
             with suppress(OutOfTime):
-                _play(independence.play_untested, job, [another], 1, replace(watch, report=None))
+                _play(independence.block_after, job, [another], 1, replace(watch, report=None))
 
         raise independence.explained(job, difference, play_another_run) from difference
 
@@ -92,9 +92,9 @@ def started_objects(job: Job, watch: Watchdog) -> list[Any]:
     return _play(independence.objects_of_first_run, job, [Task(0, 1, 1, [0])], 1, watch)[0]
 
 
-def play_start(job: Job, rounds: int, watch: Watchdog) -> None:
-    """The first rounds of run 0, for what the user's code does in them."""
-    _play(independence.play_untested, job, [Task(0, 1, 1, [rounds])], 1, watch)
+def play_start(job: Job, rounds: int, watch: Watchdog) -> Block:
+    """The block that the first rounds of run 0 leave, for what the user's code does in them."""
+    return _play(independence.block_after, job, [Task(0, 1, 1, [rounds])], 1, watch)[0]
 
 
 def _play(

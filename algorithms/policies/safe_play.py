@@ -58,8 +58,8 @@ class SafePlay(CompiledPolicy):
         super().__init__(setting)
         if not base.pauses:
             raise InputError(
-                f"{type(base).__name__} cannot be Safe-Play's base, because it cannot stand still in forced rounds; "
-                "use a plain class, or a compiled policy that sets pauses = True."
+                f"{getattr(base, 'maker', type(base)).__name__} cannot be Safe-Play's base, because it cannot stand "
+                "still in forced rounds; use a plain class, or a compiled policy that sets pauses = True."
             )
         self.base, self.deterministic, self.plain = base, base.deterministic, base.plain
 

@@ -165,8 +165,10 @@ def held_to_reference(job: Job, runs: int) -> Block:
     return _block(job, runs, without_monitors=True)
 
 
-def play_untested(job: Job, task: Task, play: Play) -> Records:
-    return play(_block(job, task.runs_in_step, without_monitors=True), task.first_run, task.blocks, task.checkpoints)
+def block_after(job: Job, task: Task, play: Play) -> Block:
+    """Its runs are not tested."""
+    play(block := _block(job, task.runs_in_step, without_monitors=True), task.first_run, task.blocks, task.checkpoints)
+    return block
 
 
 def objects_of_first_run(job: Job, task: Task, play: Play) -> list[Any]:

@@ -12,6 +12,7 @@ import numpy as np
 from ...algorithms.engine.block import Block
 from ...algorithms.engine.kernels import Arms, Floats, Now, kernel
 from ...algorithms.policies.exposures import EXPOSURES
+from ...algorithms.policies.own_exposures import own_name
 from ...algorithms.user_code.objects import UserObjects
 from ...bounds.errors import InputError, UserCodeError, unknown_name
 from ...bounds.instance.instance import Instance
@@ -122,7 +123,8 @@ class FunctionValues:
                     "name in `reads` an array that this policy exposes."
                 )
             return partial(self._policy, block)
-        array = block.exposed.get(f"{name} by round" if name in BY_ROUND else name)
+        keys = [f"{name} by round"] if name in BY_ROUND else [own_name(name), name]
+        array = next((block.exposed[key] for key in keys if key in block.exposed), None)
         if array is None and name in EXPOSURES:
             raise InputError(f"The {self.quantity} reads {name}, which this policy does not expose; play another.")
         if not isinstance(array, np.ndarray) or array.shape[-1:] != (block.runs,):

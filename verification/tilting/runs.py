@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import count
 
-from ...algorithms.engine.engine import Batch, Engine
+from ...algorithms.engine.engine import PATIENCE, Batch, Engine
 from ...algorithms.engine.job import Job
+from ...algorithms.engine.threads import Watchdog, play_start
 from ...algorithms.tilting.mixture import Mixture
 from ...algorithms.tilting.sources import NO_SOURCES, sources_of
 from ...algorithms.tilting.tilt import TILTED_STREAMS, Tilt
@@ -27,6 +28,7 @@ FIRST_RUN, FIRST_SURVEY_RUN, FIRST_PILOT_RUN, FIRST_SURVEY_PILOT_RUN = (trillion
 _COMPILED_EFFORT, _PLAIN_EFFORT = 50_000_000, 2_000_000
 _LEAST_RUNS, _MOST_RUNS = 1000, 200_000
 _RUNS_FOR_A_PILOT_RUN, _LEAST_PILOT_RUNS, _MOST_PILOT_RUNS = 12, 256, 8192
+_ROUNDS_WATCHED = 10_000
 _MOST_RUNS_IN_BATCH, _MOST_NUMBERS_IN_BATCH = 2**15, 2**22
 
 
@@ -68,9 +70,17 @@ class TiltedRuns:
         if not player.is_said_to_be_deterministic:
             if player.policy.plain:
                 return "plain class"
-            if len(streams) > bool(self.start.boosts.size):
+            if len(streams) > bool(self.start.boosts.size) or (streams and player.own_code and self._tosses_pass_by):
                 return "policy"
         return None if isinstance(getattr(instance.rewards, "adversary", ""), str) else "adversary"
+
+    @property
+    def _tosses_pass_by(self) -> bool:
+        """Whether a user's one lottery draws more than is tilted, as with more rows than arms, or from its stream."""
+        rounds = min(self.experiment.instance.horizon, _ROUNDS_WATCHED)
+        block = play_start(self.job_with(self.start), rounds, Watchdog(math.inf, PATIENCE))
+        draws = {purpose: stream.counter[0] for purpose, stream in zip(block.purposes, block.streams, strict=True)}
+        return bool(draws["policy"] > draws["tilted tosses"])
 
     @cached_property
     def least_runs(self) -> int:
