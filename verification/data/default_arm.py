@@ -97,6 +97,18 @@ def refuse_other_baseline(grid: Grid, names: list[str], default: int) -> None:
             )
 
 
+def captions_of_one_arm(grid: Grid, names: list[str]) -> list[str]:
+    """The places of those that single out an arm, as "Live version: B" does. A baseline has a question of its own."""
+    patterns = [rf"(?<!\w){re.escape(name)}(?!\w)" for name in names[:_MOST_NAMES] if not is_number(name)]
+    return [
+        place
+        for place, text in grid.captions.items()
+        if text not in names
+        and not NAMES_A_BASELINE.fullmatch(key(text))
+        and sum(bool(re.search(each, text)) for each in patterns) == 1
+    ]
+
+
 def _descriptions(grid: Grid) -> Iterator[str]:
     """Each title and footnote, each column's name, and each constant column's name with its value."""
     by_row: dict[int, list[str]] = defaultdict(list)
@@ -130,7 +142,8 @@ def may_mark_the_default(column: Column, names: list[str], first_row: int) -> bo
         return True
     are_flags = len(labels) == 2 and all(_FLAGS.get(each.casefold(), each) in ("0", "1", "") for each in labels)
     later = labels - {column.text(first_row)}
-    return are_flags or bool(later & _gaps(column, labels)) or any(is_a(PERHAPS_DEFAULT, label) for label in later)
+    has_words = any(is_a(role, label) for role in (PERHAPS_DEFAULT, USUAL_PRACTICE) for label in later)
+    return are_flags or has_words or bool(later & _gaps(column, labels))
 
 
 def _gaps(column: Column, labels: set[str]) -> set[str]:

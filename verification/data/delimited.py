@@ -93,7 +93,18 @@ def _delimiter_of(head: str) -> str:
         dialect = Detector().detect(re.sub("  +", " ", "\n".join(lines)), candidates)
         delimiter = (dialect and dialect.delimiter) or delimiter
     is_aligned = all("  " in line and not re.search(r"(?:^|  )[-\d.,]+ [-\d.]", line) for line in body)
-    return _ALIGNED if delimiter == " " and is_aligned else delimiter
+    return _ALIGNED if delimiter == " " and is_aligned and not _has_a_word_to_a_cell(lines) else delimiter
+
+
+def _has_a_word_to_a_cell(lines: list[str]) -> bool:
+    """As pandas prints a frame, with one space or more between its columns, and no name above its index."""
+    header, *rows = (line.split() for line in lines)
+    has_index = all(row[0].isdigit() and len(row) == len(header) + 1 for row in rows)
+    if not (has_index or all(len(row) == len(header) for row in rows)):
+        return False
+    aligned = [re.split("  +", line) for line in lines]
+    is_uneven = len({len(cells) + (has_index and not at) for at, cells in enumerate(aligned)}) > 1
+    return is_uneven or all(re.match(r"\d{4,} ", cells[0]) for cells in aligned[1:])
 
 
 def _has_numbers(lines: list[str], delimiter: str, test: Callable[[Iterator[bool]], bool]) -> bool:

@@ -213,7 +213,7 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
         raise InputError(f"{source} is {value!r}, but must be a path, an array, a mapping or a data frame{remedy}.")
     rows = list(value)
     if rows and all(hasattr(row, "iloc") for row in rows):
-        raise InputError(f"{source} is a list of series, which may be rows or columns; make a data frame of them.")
+        raise InputError(f"{source} is a list of series or frames, which may be rows or columns; make one data frame.")
     if fields := getattr(value, "description", None):  # A database's cursor.
         return [(field[0], [row[place] for row in rows]) for place, field in enumerate(fields)]
     rows = rows if not rows or type(rows[0]) in (list, tuple, dict) else list(map(_with_labels, rows))

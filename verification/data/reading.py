@@ -12,7 +12,7 @@ from ...bounds.instance.rewards import Data
 from ...bounds.wording import listed
 from .captions import note_captions, refuse_excluded_rows, refuse_partial_export
 from .counts import read_counts
-from .default_arm import default_among, refuse_other_baseline
+from .default_arm import captions_of_one_arm, default_among, refuse_other_baseline
 from .derived import refuse_pooled_arm
 from .files import read_file
 from .frames import (
@@ -118,7 +118,8 @@ def read_data(
         if options.decimal != ".":
             refuse_split_numbers(grid, are_counts=kind == "counts")
         data, source, notes = _READERS[kind](grid, options), grid.source, grid.notes
-        marked, hints = grid.marked_defaults, grid.default_hints
+        marked = grid.marked_defaults
+        hints = grid.default_hints + captions_of_one_arm(grid, list(data.arm_names or ()))
         for index in np.flatnonzero(np.isin(grid.rows, grid.hidden_rows))[:1] if grid.hidden_rows else ():
             problem = (
                 "the row is hidden, filtered out or struck through, so it may not be meant; show it, or delete it."

@@ -33,6 +33,7 @@ from .vocabulary import (
     are_neighbours,
     are_opposites,
     is_a,
+    is_rate_of,
     key,
 )
 
@@ -68,7 +69,9 @@ def account_for_columns(grid: Grid, roles: Roles, options: ReadOptions, settled:
     for column in (each for each in grid.columns if each not in (roles.arm, *roles.numbers, *settled)):
         if note_marks(grid, column, roles.names, roles.arms):
             continue
-        groups = _groups_of_arms(column, roles)
+        # Arms with one rate are no group.
+        is_a_result = roles.are_counts and is_rate_of(column.name, roles.numbers[1].name)
+        groups = None if is_a_result else _groups_of_arms(column, roles)
         if not (options.columns or _is_constant(column)) and (doubt := _doubt(column, groups, roles, options)):
             doubts.setdefault(doubt, []).append(column)
         is_an_index = is_a(INDEX, column.name) and column is grid.columns[0] and counts_rows(column)

@@ -200,8 +200,8 @@ LEFT_OVER = re.compile(r"others?|rest|misc")
 """An arm of this name is hardly the default, even if it comes first."""
 NO_TREATMENT = re.compile(r"none|off|disabled|false")
 USUAL_PRACTICE = re.compile(
-    r"base|bau|business as usual|prod|production|stable|standard|previous|orig|before|pre|without|psa|vehicle|"
-    r"pbo|soc|cg|tau|ref|comparator|wait ?list|nothing|0 mg|unchanged|full price|"
+    r"base|bau|business as usual|prod|production|live|main|master|wt|stable|standard|previous|orig|before|pre|"
+    r"without|psa|vehicle|pbo|soc|cg|tau|ref|comparator|wait ?list|nothing|0 mg|unchanged|full price|"
     r"wild ?type|comparison|benchmark|regular|normal|classic"
 )
 """An arm of this name may be the default."""

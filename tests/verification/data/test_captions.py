@@ -146,3 +146,16 @@ def test_a_remark_that_excludes_its_row_is_asked_about(saved):
     with pytest.raises(InputError, match=r"row 4.*may exclude the row"):
         read_data(counts=saved(text.format("Exclude - tracking broken")))
     assert len(read_data(counts=saved(text.format("both changes"))).sizes) == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Live version: green\nvariant,visitors,conversions\nblue,2000,240\ngreen,1000,150\n",
+        "blue = the redesign\nvariant,visitors,conversions\nblue,2000,240\ngreen,1000,150\n",
+        "variant,visitors,conversions,status\nblue,2000,240,candidate\ngreen,1000,150,production\n",
+    ],
+)
+def test_words_that_single_out_an_arm_may_mark_the_default(saved, text):
+    with pytest.raises(InputError, match="may say which arm is the default"):
+        read_data(counts=saved(text))

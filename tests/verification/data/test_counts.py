@@ -400,3 +400,8 @@ def test_a_table_in_a_drawn_box_is_read(saved):
     lines += ["│ A   │ 200    │ 20        │", "│ B   │ 300    │ 60        │", "└─────┴────────┴───────────┘"]
     data = read_data(counts=saved("\n".join(lines)))
     assert (data.arm_names, data.means.tolist()) == (["A", "B"], [0.1, 0.2])
+
+
+def test_arms_with_equal_rates_are_no_groups(saved):
+    rows = "A,50,5,10%\nB,40,4,10%\nC,30,0,0%\nD,20,0,0%\n"
+    assert read_data(counts=saved("variant,visitors,conversions,conversion rate\n" + rows)).sizes == [50, 40, 30, 20]

@@ -281,3 +281,11 @@ def test_a_header_of_two_levels_is_read(tmp_path, save):
         getattr(summary, save)(file := tmp_path / {"to_csv": "summary.csv", "to_excel": "summary.xlsx"}[save])
         data = read_data(counts=file)
         assert (data.arm_names, data.sizes, data.means.tolist()) == (["A", "B"], [40, 60], [0.25, 0.25])
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("arms", [["A", "B"], ["control", "treatment"], ["old_page", "new_page"]])
+def test_a_frame_is_read_as_pandas_prints_it(saved, arms, index):
+    log = pd.DataFrame({"user_id": 10_000 + 7 * np.arange(12), "variant": arms * 6, "converted": [0, 1, 0] * 4})
+    data = read_data(log=saved(log.to_string(index=index)))
+    assert (sorted(data.arm_names), data.sizes, data.means.tolist()) == (sorted(arms), [6, 6], [1 / 3, 1 / 3])
