@@ -10,7 +10,7 @@ from ...bounds.wording import listed
 from .arm_names import unlike_the_variants
 from .derived import without_derived_columns
 from .grid import Column, Grid, quoted
-from .labels import counts_in_any_order, counts_rows, is_missing, labels_rows, name_arms
+from .labels import counts_in_any_order, counts_rows, has_repeats, is_missing, labels_rows, name_arms
 from .numerals import first_values, holds_numbers
 from .options import ReadOptions
 from .vocabulary import (
@@ -139,9 +139,13 @@ def _is_arm(grid: Grid, column: Column, options: ReadOptions) -> bool:
     if not (is_named_so or column.position < LEADING_COLUMNS or column is grid.columns[-1]):
         return True
     is_lettered = len(name) == 1 and any(are_neighbours(name, each.name) for each in grid.columns)
+    values = first_values(column)
     if column.position < 0 or (not is_lettered and labels_rows(grid, column)):
+        # Face ID may be an arm. Real ids hardly stay within the rewards' range.
+        if key(name).endswith(" id") and values is not None and options.in_range(values) and has_repeats(column):
+            raise grid.ask_for_columns(f"{column} may be an arm or an id", SPELLING)
         return False
-    if (values := first_values(column)) is None:
+    if values is None:
         if is_first and not holds_numbers(column) and column.text(0).casefold() not in MISSING:
             problem = (
                 f"{column} holds text such as {quoted(column.text(0))}, not rewards. A table has a column for each "

@@ -50,6 +50,9 @@ def refuse_partial_export(grid: Grid) -> None:
 
 def refuse_excluded_rows(grid: Grid) -> None:
     """A remark beside a row may say that it is not meant."""
+    for place, text in grid.captions.items():
+        if place.startswith("comment on") and EXCLUDES_A_ROW.search(text):
+            raise grid.ask_about_rows(f"the {place} says {quoted(text)}; if it excludes a row, delete that row.")
     for column in (each for each in grid.columns if each.is_text and is_a(REMARKS, each.name)):
         for index in where(pc.match_substring_regex(column.cells, EXCLUDES_A_ROW.pattern))[:1]:
             problem = f"{quoted(column.text(index))} may exclude the row; if it does, delete such rows."

@@ -186,7 +186,7 @@ def _named_columns(value: Any, source: str, with_index: bool) -> list[tuple[str,
             # A table's dates matter only where they are out of order.
             labels = index.astype("int64") if index.dtype.kind == "m" else index.to_flat_index()
             frame = frame.set_axis(labels.map(str)).reset_index(allow_duplicates=True, names=["round"])
-        elif not with_index and frame.index.dtype.kind == "i" and _is_shuffled(frame.index):
+        elif not with_index and frame.index.dtype.kind == "i" and _is_rearranged(frame.index):
             frame = frame.reset_index(allow_duplicates=True, names=["index"])
         has_no_names = is_numbered(value) and frame.shape == value.shape
         names = [name if isinstance(name, tuple) else (name,) for name in frame.columns]
@@ -300,8 +300,9 @@ def _is_a_time(label: Any) -> bool:
     )
 
 
-def _is_shuffled(index: Any) -> bool:
-    return not (index.is_monotonic_increasing or index.is_monotonic_decreasing)
+def _is_rearranged(index: Any) -> bool:
+    """Shuffled or copied. Nobody reverses a frame by accident."""
+    return not (index.is_unique and (index.is_monotonic_increasing or index.is_monotonic_decreasing))
 
 
 def _is_text(index: Any) -> bool:

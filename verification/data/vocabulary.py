@@ -220,7 +220,7 @@ IN_PERCENT = re.compile(
     r"\bper 100\b(?![,.]\d)"
 )
 LESS_IS_BETTER = re.compile(
-    rf"(?i)^(?:{_LOSS})$|(?<!weight )\b(?:loss(?:es)?|regrets?)\b|"
+    rf"(?i)^(?:{_LOSS}|costs?)(?: rates?)?(?: (?:by|per|of each) .*)?$|(?<!weight )\b(?:loss(?:es)?|regrets?)\b|"
     r"\b(?:low|less|small)\w* (?:is|=) better|\b0 ?= ?(?:yes|true|success)"
 )
 CUT_SHORT = re.compile(

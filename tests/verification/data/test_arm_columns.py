@@ -126,3 +126,10 @@ def test_a_column_about_the_arms_is_asked_about(saved, name):
 @pytest.mark.parametrize("name", ["blue v2", "blue 2", "red+blue", "green"])
 def test_a_version_or_a_mix_of_arms_is_an_arm(saved, name):
     assert len(read_data(rewards=saved(f"control,red,blue,{name}\n{SPACED.replace(' ', ',')}")).means) == 4
+
+
+def test_an_arm_that_is_named_like_an_id_is_asked_about():
+    table = {"Password": [0, 1, 0, 0], "SMS": [1, 0, 0, 1], "Face ID": [1, 1, 0, 1]}
+    with pytest.raises(InputError, match="may be an arm or an id"):
+        read_data(rewards=table)
+    assert read_data(rewards=table, columns=list(table)).arm_names == list(table)

@@ -28,6 +28,7 @@ def workbook():
         ("Conversions per 1000 visitors", "are scaled"),
         ("All figures in basis points", "are scaled"),
         ("# losses of each arm (lower is better)", "more must be better"),
+        ("Error rate by model", "more must be better"),
         ("# converted: 0 = yes", "more must be better"),
     ],
 )

@@ -17,12 +17,13 @@ def pivoted(log):
     ("frame", "message"),
     [
         (pd.concat([TABLE, TABLE], ignore_index=True), "first 120 rows are repeated"),
+        (TABLE.loc[TABLE.index.repeat(3)], "each row occurs 3 times"),
         (TABLE.sort_values("B"), "sorted by column"),
         (TABLE.round().sort_values("B", ascending=False), "sorted by column"),
         (pivoted(LOG), "pulls that were not made"),
         (pivoted(LOG.round()), "pulls that were not made"),
     ],
-    ids=["twice", "sorted", "sorted 0 and 1", "pivoted", "pivoted 0 and 1"],
+    ids=["twice", "each row thrice", "sorted", "sorted 0 and 1", "pivoted", "pivoted 0 and 1"],
 )
 def test_rearranged_rewards_are_read_only_when_told(saved, frame, message):
     for each in frame, saved(frame.to_csv()):

@@ -289,3 +289,12 @@ def test_a_frame_is_read_as_pandas_prints_it(saved, arms, index):
     log = pd.DataFrame({"user_id": 10_000 + 7 * np.arange(12), "variant": arms * 6, "converted": [0, 1, 0] * 4})
     data = read_data(log=saved(log.to_string(index=index)))
     assert (sorted(data.arm_names), data.sizes, data.means.tolist()) == (sorted(arms), [6, 6], [1 / 3, 1 / 3])
+
+
+def test_a_comment_that_excludes_a_row_is_asked_about(saved):
+    rows = [["variant", "visitors", "clicks"], ["A", 2000, 90], ["B", 2100, 120], ["C", 2050, 110]]
+    book = openpyxl.load_workbook(file := workbook(saved, counts=rows))
+    book["counts"]["C3"].comment = openpyxl.comments.Comment("exclude", "")
+    book.save(file)
+    with pytest.raises(InputError, match="comment on C3 says 'exclude'"):
+        read_data(counts=file)
