@@ -6,6 +6,7 @@ import math
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from types import FunctionType
 from typing import Any, Literal, Protocol, get_args
 
 import numpy as np
@@ -137,6 +138,9 @@ class Block:
 
     def on(self, phase: Phase, step: Callable[[Any, Now], None], state: Any) -> None:
         """Call the kernel `step(state, now)` in this phase, after the steps that were added before it."""
+        # A numba.njit function is compiled anew, with the options of a kernel.
+        if not isinstance(step := getattr(step, "py_func", step), FunctionType):
+            raise UserCodeError(f"The step {step!r:.80} is no plain function; define it in a module, under @kernel.")
         self._steps[phase].append((step, state, self.now))
         self._ready.pop(phase, None)
 

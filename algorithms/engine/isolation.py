@@ -26,7 +26,7 @@ def with_own_round(block: Block, has_contexts: bool) -> Block:
         arm=block.per_run(dtype=np.uint32),
         reward=block.per_run(),
         active=block.per_run(initial=True, dtype=np.bool_),
-        context=now.context.copy(),
+        context=block.scratch(dtype=np.int64),
         advice=now.advice.copy(),
     )
     copies = _Observations(own.active, own.context, own.advice.reshape(-1), inner.actions.reshape(-1))
@@ -42,7 +42,8 @@ def _copy_observations(state: tuple[_Observations, Floats], now: Now) -> None:
     copies, actions = state
     for run in range(now.runs if now.wrapped else 0):
         copies.active[run] = now.active[run]
-    copies.context[0] = now.context[0]
+    # Users index it by the run, like the other arrays, or by 0.
+    copies.context[:] = now.context[0]
     for expert in range(len(now.advice)):
         for arm in range(now.arms):
             copies.advice[expert * now.arms + arm] = now.advice[expert, arm]

@@ -137,7 +137,8 @@ def _compile(step: Callable[..., None], state: Any, now: Now, fixed_runs: int) -
     # Numba's cache would not notice a change in a helper. So the name, which picks the cache file, covers them all.
     # It covers the processor too, or two kinds that share a home folder would write the same file.
     processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    found = fingerprint(step, unpacker, layout_of((state, now), now.runs), fixed_runs, processor)
+    checks = numba.config.BOUNDSCHECK
+    found = fingerprint(step, unpacker, layout_of((state, now), now.runs), fixed_runs, processor, checks)
     for helper in {step, *found.kernels} - _registered:
         _register(helper)
         _registered.add(helper)
@@ -153,8 +154,9 @@ def _compile(step: Callable[..., None], state: Any, now: Now, fixed_runs: int) -
         cause = textwrap.dedent(
             str(error).rpartition("Failed in nopython mode")[2].partition("During: Pass")[0].partition("\n")[2]
         )
+        remedy = "\nA kernel cannot make arrays, as arithmetic on a row does; loop over it." * ("NRT" in str(error))
         raise UserCodeError(
-            f"Numba cannot compile the kernel {step.__qualname__}:\n{cause.rstrip() or error}"
+            f"Numba cannot compile the kernel {step.__qualname__}:\n{cause.rstrip() or error}{remedy}"
         ) from None
     finally:
         numba.config.DISABLE_JIT = disabled

@@ -14,7 +14,7 @@ from ...bounds.errors import UserCodeError
 from ...bounds.user_modules import IMPORT_LOCK
 from ..user_code import independence
 from ..user_code.generators import restored_afterwards
-from ..user_code.neighbours import compare_between_opposites, rounds_to_compare
+from ..user_code.neighbours import compare_between_opposites, compare_side_by_side, rounds_to_compare, runs_to_compare
 from ..user_code.objects import CallInProgress, call_in_progress
 from ..user_code.record import CodeRecord
 from ..user_code.replay import RunsDiffer
@@ -72,6 +72,7 @@ def _test_what_runs_share(job: Job, tasks: Sequence[Task], watch: Watchdog) -> N
     if code.is_replayable and code.is_compiled:
         rounds = rounds_to_compare(job, tasks)
         _play(compare_between_opposites, job, [Task(0, 1, 1, [rounds])], 1, watch)
+        _play(compare_side_by_side, job, [runs_to_compare(job, tasks[0].checkpoints[-1])], 1, watch)
     if code.is_replayable and job.footprint.calls_python and not code.is_sharing_tested:
         code.is_sharing_tested = True
         if set(CodeRecord(code.record.roots).digests()) != code.first_values:

@@ -19,5 +19,7 @@ EXPOSURES = {
     "follows_base": Exposure("forced rounds", np.bool_),
     "estimated_losses": Exposure("estimated losses", per_arm=True),
     "estimated_gains": Exposure("estimated gains", per_arm=True),
-    "recommendation": Exposure("recommendation, which a class gives with a method recommend(self)", np.int64),
+    "recommendation": Exposure(
+        "recommendation, which a class gives with a method recommend(self) or, if compiled, lists in exposes", np.int64
+    ),
 }

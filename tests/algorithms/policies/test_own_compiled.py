@@ -1,5 +1,6 @@
 """What a user's compiled policy declares and exposes is checked before a verdict rests on it."""
 
+import numba
 import numpy as np
 import pytest
 from regretproof.algorithms import CompiledPolicy, draw_arm, kernel, lottery, recommendations
@@ -112,3 +113,21 @@ def test_a_lottery_with_more_rows_than_arms_counts_as_untilted(rows, untilted):
 def test_a_base_that_cannot_pause_is_named():
     with pytest.raises(InputError, match="Counter cannot be Safe-Play's base"):
         simulate("safe-play", base=Counter, runs=8)
+
+
+@numba.njit
+def play_the_context(state, now):
+    for run in range(now.runs):
+        now.arm[run] = now.context[run]
+
+
+class FollowsTheContext(CompiledPolicy):
+    deterministic = True
+
+    def attach(self, block):
+        block.on("choose", play_the_context, (block.per_run(),))
+
+
+def test_a_jitted_step_may_index_the_context_by_the_run():
+    result = simulate(FollowsTheContext, means="1,0;0,1", contexts=2, horizon=50, runs=64, workers=1)
+    assert result.regret.mean == 0

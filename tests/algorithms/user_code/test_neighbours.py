@@ -54,3 +54,26 @@ def test_a_kernel_that_reads_another_run_is_refused(learns_from, draws_from, see
 def test_a_kernel_that_keeps_to_its_run_plays():
     result = simulate(ExploreThenCommit, params={"learns_from": OWN, "draws_from": OWN}, **FAR_APART)
     assert result.to_json()["pseudo_regret"]["mean"] == pytest.approx(800)
+
+
+@kernel
+def commit_past_earlier_runs(state, now):
+    """Its best total so far is set above the loop over runs, so only a neighbour that earned more sways a run."""
+    totals, top = state[0], -1.0
+    for run in range(now.runs):
+        now.arm[run] = now.t % 2 if now.t <= 2000 else 0
+        for arm in range(now.arms if now.t > 2000 else 0):
+            if totals[arm, run] > top:
+                top, now.arm[run] = totals[arm, run], arm
+
+
+class Hoisted(CompiledPolicy):
+    def attach(self, block):
+        block.on("choose", commit_past_earlier_runs, state := (block.per_arm(),))
+        block.on("update", add_up, state)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_late_effect_of_like_neighbours_is_refused(seed):
+    with pytest.raises(UserCodeError, match=r"not independent.*round 2,001"):
+        simulate(Hoisted, seed=seed, **FAR_APART | {"means": "0.5,0.6", "horizon": 20_000})
