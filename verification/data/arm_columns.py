@@ -39,7 +39,7 @@ from .vocabulary import (
 
 SPELLING = "ARM,ARM,…"
 _WORD = re.compile(r"\d+(?:\.\d+)?|[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
-_MANY_ROUNDS, _MOST_WORDS = 8, 12
+_MANY_ROUNDS, _MOST_WORDS, _ROUNDING = 8, 12, 2e-3
 LEADING_COLUMNS = 50
 """Past these, only a column with a telling name is examined, which keeps wide tables quick."""
 
@@ -95,7 +95,7 @@ def _crossed_names(names: list[str]) -> list[str]:
 
 
 def _unlike_the_others(columns: list[Column], options: ReadOptions) -> list[Column]:
-    """Those with a context's name, or outside a series such as A, B, or with only 0 and 1 beside finer rewards."""
+    """Those with a context's name, or outside a series such as A, B, or a flag or a setting beside finer rewards."""
     if len(columns) - 1 in unlike_the_variants([column.name for column in columns], options):
         return columns[-1:]
     in_series = {column for column in columns if is_a(ONE_OF_A_SERIES, column.name)}
@@ -109,9 +109,15 @@ def _unlike_the_others(columns: list[Column], options: ReadOptions) -> list[Colu
     if 0 < len(named := [column for column in others if is_a(DESCRIBES_THE_ROUND, column.name)]) < len(columns):
         return named
     values = {column: first_values(column) for column in columns[:LEADING_COLUMNS]}
-    levels = {column: set(each) for column, each in values.items() if each is not None and len(each) >= _MANY_ROUNDS}
-    has_finer_arms = sum(len(each) > 2 for each in levels.values()) > 1
-    return [column for column in others if has_finer_arms and levels.get(column) == {0, 1}]
+    long = {column: each for column, each in values.items() if each is not None and len(each) >= _MANY_ROUNDS}
+    flags = {column for column, each in long.items() if set(each) == {0, 1}}
+    regular = {column for column, each in long.items() if np.allclose(np.diff(each, 2), 0, atol=_ROUNDING)}
+    has_finer_arms = sum(len(set(each)) > 2 for column, each in long.items() if column not in regular) > 1
+    # A default may pay the same in every round.
+    has_a_default = any(is_a(INCUMBENT, column.name) for column in columns)
+    return [
+        column for column in others if has_finer_arms and (column in flags or (has_a_default and column in regular))
+    ]
 
 
 def _about_other_arms(columns: list[Column]) -> list[Column]:

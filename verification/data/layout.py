@@ -194,7 +194,9 @@ def _is_name(row: Row, position: int, below: list[Row]) -> bool:
 
 def _heads_index(row: Row, below: list[Row]) -> bool:
     """Whether the row starts like the header of rounds or dates, so that numbers beside it may be arms' names."""
-    if not below or len(_filled(row[1:])) != len(_filled(below[0][1:])):
+    # Rows may have blanks, which no header of words has.
+    is_full = all(map(_is_word, row[1:])) and len(row) > 1
+    if not below or not (is_full or len(_filled(row[1:])) == len(_filled(below[0][1:]))):
         return False
     is_labelled = below[0][0].isdigit() or bool(DATE.fullmatch(below[0][0]))
     return is_labelled and not is_number(row[0]) and (is_a(INDEX, row[0]) or is_a(PERHAPS_INDEX, row[0]))

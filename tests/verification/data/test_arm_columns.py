@@ -133,3 +133,13 @@ def test_an_arm_that_is_named_like_an_id_is_asked_about():
     with pytest.raises(InputError, match="may be an arm or an id"):
         read_data(rewards=table)
     assert read_data(rewards=table, columns=list(table)).arm_names == list(table)
+
+
+@pytest.mark.parametrize(
+    "cells", [[True] * 12, [0.5] * 12, [step / 11 for step in range(12)]], ids=["true", "half", "ramp"]
+)
+def test_a_setting_beside_a_default_and_varied_arms_is_asked_about(cells):
+    varied = {name: [(place * row % 7) / 7 for row in range(12)] for place, name in enumerate(["blue", "green"], 2)}
+    with pytest.raises(InputError, match=r"'valid'.* is unlike the other columns"):
+        read_data(rewards={"control": [0.5] * 12, **varied, "valid": cells})
+    assert len(read_data(rewards={"valid": cells, **varied}).arm_names) == 3

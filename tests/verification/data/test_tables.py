@@ -419,3 +419,8 @@ def test_rows_that_a_join_doubled_are_asked_about():
     table = pd.DataFrame(np.random.default_rng(0).random((30, 2)), columns=["A", "B"]).assign(date=DAYS)
     with pytest.raises(InputError, match="each row occurs 2 times"):
         read_data(rewards=table.loc[table.index.repeat(2)])
+
+
+def test_a_header_is_found_above_mostly_blank_cells(saved):
+    data = read_data(rewards=saved(",control,B\n0,,1\n1,1,\n2,,\n3,,1\n4,,\n5,1,\n"), blank="zero")
+    assert (data.arm_names, data.table.sum(axis=0).tolist()) == (["control", "B"], [2, 2])
