@@ -3,13 +3,13 @@ from .engine.kernels import Now as Now
 from .engine.kernels import kernel as kernel
 from .engine.stopping import recommendations as recommendations
 from .numerics.argmax import Leader as Leader
-from .numerics.argmax import choose_highest as choose_highest
 from .numerics.argmax import entry as entry
 from .numerics.argmax import leader as leader
+from .numerics.checked_choices import choose_highest as choose_highest
+from .numerics.checked_choices import draw_arm as draw_arm
 from .numerics.elementary import exp as exp
 from .numerics.elementary import log as log
 from .numerics.lotteries import Lottery as Lottery
-from .numerics.lotteries import draw_arm as draw_arm
 from .numerics.lotteries import lottery as lottery
 from .numerics.schedules import scheduled as scheduled
 from .numerics.streams import uniform as uniform

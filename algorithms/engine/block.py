@@ -230,8 +230,8 @@ class Block:
         if self.control.halt[0] == _HALT_REQUESTED:
             raise Halted
         raise UserCodeError(
-            f"A compiled step raised an exception {self.place()}. Its cause is on standard error; draw_arm raises one "
-            "if the weights are all 0 or not finite."
+            f"A compiled step raised an exception {self.place()}. Its cause is on standard error, such as a NaN index "
+            "in choose_highest, or weights in draw_arm that are negative, all 0 or not finite."
         )
 
     def halt(self) -> None:
