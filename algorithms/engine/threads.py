@@ -90,7 +90,7 @@ def play_reference(job: Job, task: Task, watch: Watchdog, whole: bool = False) -
 
 def started_objects(job: Job, watch: Watchdog) -> list[Any]:
     """The user's objects for run 0, before its first round."""
-    return _play(independence.objects_of_first_run, job, [Task(0, 1, 1, [0])], 1, watch)[0]
+    return [each for objects in play_start(job, 0, watch).user_objects.values() for each in objects]
 
 
 def play_start(job: Job, rounds: int, watch: Watchdog) -> Block:

@@ -7,7 +7,6 @@ only if it sways a run, so a counter or a log passes unless a claim reads it.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from ...bounds.errors import UserCodeError
 from ..engine.block import Block
@@ -169,12 +168,6 @@ def block_after(job: Job, task: Task, play: Play) -> Block:
     """Its runs are not tested."""
     play(block := _block(job, task.runs_in_step, without_monitors=True), task.first_run, task.blocks, task.checkpoints)
     return block
-
-
-def objects_of_first_run(job: Job, task: Task, play: Play) -> list[Any]:
-    """As __init__ leaves them."""
-    play(block := _block(job, 1, without_monitors=True), task.first_run, 1, [0])
-    return [each for objects in block.user_objects.values() for each in objects]
 
 
 def explained(job: Job, difference: RunsDiffer, play_another_run: Callable[[], object]) -> UserCodeError:

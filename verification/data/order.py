@@ -85,11 +85,15 @@ def _is_a_clock(column: Column) -> bool:
 
 
 def _starts_again(column: Column) -> bool:
-    return is_a(CYCLE, column.name) or ":" in column.text(0)[:3]
+    return is_a(CYCLE, column.name) or _is_a_time_of_day(column.text(0))
 
 
 def _is_a_calendar(column: Column) -> bool:
-    return key(column.name) == "year" or bool(DATE.fullmatch(first := column.text(0)) and ":" not in first[:3])
+    return key(column.name) == "year" or bool(DATE.fullmatch(first := column.text(0)) and not _is_a_time_of_day(first))
+
+
+def _is_a_time_of_day(cell: str) -> bool:
+    return ":" in cell[:3]
 
 
 def _falls_within(coarse: Column, fine: Column) -> bool:

@@ -125,7 +125,8 @@ def _size_of_averaged_groups(others: list[Column], arms: NDArray[np.int32], rewa
     rows, count = len(arms), int(arms.max()) + 1
     if rows > _MOST_GROUPED_ROWS or count < 2 or not (rewards % 1).any():
         return None
-    for column in filter(_may_count_pulls, others):
+    counters = list(filter(_may_count_pulls, others))
+    for column in counters:
         sizes = first_values(column)
         assert sizes is not None
         shares = rewards[: len(sizes)]
@@ -137,7 +138,7 @@ def _size_of_averaged_groups(others: list[Column], arms: NDArray[np.int32], rewa
         groups = encoded(key)[1]
         if (groups.max() + 1) * count == rows == len(np.unique(groups * count + arms)):
             # A covariate of the group is the same for every arm.
-            for column in filter(_may_count_pulls, others):
+            for column in counters:
                 if len(set(zip(groups, encoded(column)[1], strict=True))) * count > rows:
                     return column
     return None
