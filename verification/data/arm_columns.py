@@ -110,14 +110,13 @@ def _unlike_the_others(columns: list[Column], options: ReadOptions) -> list[Colu
         return named
     values = {column: first_values(column) for column in columns[:LEADING_COLUMNS]}
     long = {column: each for column, each in values.items() if each is not None and len(each) >= _MANY_ROUNDS}
-    flags = {column for column, each in long.items() if set(each) == {0, 1}}
+    finer = {column for column, each in long.items() if len(set(each)) > 2}
     regular = {column for column, each in long.items() if np.allclose(np.diff(each, 2), 0, atol=_ROUNDING)}
-    has_finer_arms = sum(len(set(each)) > 2 for column, each in long.items() if column not in regular) > 1
-    # A default may pay the same in every round.
-    has_a_default = any(is_a(INCUMBENT, column.name) for column in columns)
-    return [
-        column for column in others if has_finer_arms and (column in flags or (has_a_default and column in regular))
-    ]
+    odd = {column for column, each in long.items() if len(finer) > 1 and set(each) == {0, 1}}
+    # Where no arm is named as the default, the one that always pays the same may be it.
+    if len(finer - regular) > 1 and any(is_a(INCUMBENT, column.name) for column in columns):
+        odd |= regular
+    return [column for column in others if column in odd]
 
 
 def _about_other_arms(columns: list[Column]) -> list[Column]:

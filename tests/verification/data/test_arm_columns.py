@@ -143,3 +143,9 @@ def test_a_setting_beside_a_default_and_varied_arms_is_asked_about(cells):
     with pytest.raises(InputError, match=r"'valid'.* is unlike the other columns"):
         read_data(rewards={"control": [0.5] * 12, **varied, "valid": cells})
     assert len(read_data(rewards={"valid": cells, **varied}).arm_names) == 3
+
+
+def test_a_flag_beside_very_small_rewards_is_asked_about():
+    small = {name: [(place * row % 7) / 10**4 for row in range(12)] for place, name in enumerate(["blue", "green"], 2)}
+    with pytest.raises(InputError, match=r"'valid'.* is unlike the other columns"):
+        read_data(rewards={**small, "valid": [0, 1, 1] * 4})
