@@ -75,14 +75,16 @@ class CostPlan:
         return alpha if self.policies[policy].reads_alpha else self.alphas[0], policy
 
     def _with_read_parameters(self, added: list[PolicyConfig], common: dict[str, Any]) -> list[PolicyConfig]:
-        """`--param` goes to every class of a user's, so each keeps only those that it reads."""
-        shared, entries = SharedParameters(), []
-        for entry in added:
-            if entry.params:
+        """`--param` gives several policies one value, and each keeps it only if it reads it."""
+        shared, entries, params = SharedParameters(), [], [entry.params or {} for entry in added]
+        for entry, given in zip(added, params, strict=True):
+            own = {name: value for name, value in given.items() if sum(each.get(name) == value for each in params) < 2}
+            if others := {name: value for name, value in given.items() if name not in own}:
                 words = {**common, "alpha": self.rescaled(self.alphas[0]), **entry.given("policy", "variant", "base")}
                 (label,) = labelled_entries([entry])
-                _, taken = shared.cell(label, words, entry.params)
-                entry = entry.model_copy(update={"params": dict(taken) or None})
+                _, taken = shared.cell(label, words | {"params": own}, others)
+                kept = {name: value for name, value in given.items() if name in own or name in taken}
+                entry = entry.model_copy(update={"params": kept or None})
             entries.append(entry)
         shared.refuse_unread()
         return entries

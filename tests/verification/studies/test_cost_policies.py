@@ -45,6 +45,13 @@ def test_a_class_goes_without_a_parameter_that_only_another_policy_reads(tmp_pat
         cost(policy=policies, params={"epsilon": 0.2, "gamma": 0.3}, **QUESTION)
 
 
+def test_a_value_that_is_given_to_one_class_alone_must_be_read(tmp_path):
+    (tmp_path / "mine.py").write_text(LAST_ARM)
+    values = {f"{tmp_path / 'mine.py'}:LastArm": 0.3, "epsilon-greedy": 0.1}
+    with pytest.raises(InputError, match="LastArm never reads it"):
+        cost(policy=[{"policy": name, "params": {"epsilon": each}} for name, each in values.items()], **QUESTION)
+
+
 def test_an_index_is_a_row_and_its_command_repeats_it(capsys):
     result = cost(policy="index:mean + sqrt(c*log(t)/pulls)", params={"c": 0.5}, **QUESTION)
     ((name, row),) = added(result).items()
